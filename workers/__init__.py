@@ -1,0 +1,1 @@
+"""What the Celery workers compute: functions on arrays, with no Django import."""

@@ -1,0 +1,1 @@
+"""Moving bodies: one `Motion` shape, and the readers that produce it."""

@@ -1,0 +1,16 @@
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+FloatArray = NDArray[np.floating[Any]]
+IntArray = NDArray[np.integer[Any]]
+BoolArray = NDArray[np.bool_]
+
+Progress = Callable[[float], None]
+"""Told the share of the work done, from 0 to 1. It raises when the work has been cancelled."""
+
+
+def ignore_progress(share: float) -> None:
+    """The `Progress` of work that nobody watches."""
