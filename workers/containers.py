@@ -1,0 +1,34 @@
+"""Opens audio and video files so that their contents cannot send the decoder anywhere else."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from workers.errors import InputError
+
+if TYPE_CHECKING:
+    from av.container import InputContainer
+
+# FFmpeg picks a format by content, not by name, and its playlist formats (HLS, DASH, concat) open whatever
+# they list. Only formats that hold their own media are allowed, and no protocol at all.
+SELF_CONTAINED_FORMATS = (
+    "aac,ac3,aiff,amr,ape,asf,au,avi,caf,eac3,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav,wv"
+)
+_GUARDS = {"format_whitelist": SELF_CONTAINED_FORMATS, "protocol_whitelist": "none"}
+
+
+@contextmanager
+def open_container(path: Path) -> Iterator["InputContainer"]:
+    """The file as a PyAV container. A decoding error inside the block becomes an `InputError`."""
+    import av
+
+    with path.open("rb") as file:
+        try:
+            with av.open(file, "r", container_options=_GUARDS, metadata_errors="replace") as container:
+                yield container
+        # A file too short to probe makes FFmpeg seek before its start, which Python reports as an OSError.
+        except (av.FFmpegError, OSError) as error:
+            raise InputError(
+                "The file is damaged or is not audio or video; save it again as MP3, WAV or MP4."
+            ) from error
