@@ -1,0 +1,35 @@
+"""How large an input may be. Each limit is well above real use; past it, the refusal is quick."""
+
+from workers.errors import InputError
+
+MEGABYTE = 2**20
+GIGABYTE = 2**30
+
+VIDEO_BYTES = 8 * GIGABYTE
+VIDEO_PIXELS = 8192 * 4352
+MOTION_BYTES = 2 * GIGABYTE
+"""A motion file, and what a ZIP of frames or a NumPy archive expands to."""
+TEXT_BYTES = GIGABYTE
+"""A table or JSON file, which takes several times its size in memory."""
+TABLE_CELLS = 150_000_000
+FRAMES = 2_000_000
+JOINTS = 1_000
+POINTS = 150_000_000
+"""Frames times joints."""
+CLIPS_IN_FILE = 20_000
+PEOPLE_IN_FRAME = 200
+NESTING = 32
+PICKLE_INSTRUCTIONS = 2_000_000
+
+
+def check_limit(amount: float, limit: int, things: str) -> None:
+    if amount > limit:
+        raise InputError(
+            f"The file has {amount:,.0f} {things} and the limit is {limit:,}; split it into smaller files."
+        )
+
+
+def check_clip_size(frames: float, joints: int) -> None:
+    check_limit(frames, FRAMES, "frames")
+    check_limit(joints, JOINTS, "joints")
+    check_limit(frames * joints, POINTS, "points (frames times joints)")

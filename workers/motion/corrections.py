@@ -1,0 +1,113 @@
+"""What a user can tell us about a file. The original is kept, so corrections are applied afresh each time."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+import orjson
+
+from workers.errors import InputError
+from workers.motion.skeletons import CANONICAL_JOINTS, SCHEMES
+
+UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
+ARRAY_AXES = ("clips", "frames", "joints", "xyz")
+LOWEST_FPS, HIGHEST_FPS = 1, 2000
+
+
+def _require(condition: object, message: str) -> None:
+    if not condition:
+        raise InputError(message)
+
+
+def _is_range(start: object, stop: object) -> bool:
+    return isinstance(start, int) and isinstance(stop, int) and 0 <= start < stop
+
+
+@dataclass(frozen=True)
+class Span:
+    """Frames from `start` up to but without `stop`, counted from 0 in the untrimmed clip."""
+
+    start: int
+    stop: int
+    joints: tuple[str, ...] = ()
+    """All of them when empty."""
+
+    def __post_init__(self) -> None:
+        _require(
+            _is_range(self.start, self.stop), "A span needs whole frame numbers, its start before its stop."
+        )
+        _require(all(isinstance(joint, str) for joint in self.joints), "A span's joints are given by name.")
+
+
+@dataclass(frozen=True)
+class Corrections:
+    fps: float | None = None
+    up_axis: str = ""
+    """Which of the file's axes points up: one of `UP_AXES`."""
+    mirror: bool = False
+    """Show the mirror image of what was worked out."""
+    aspect: float | None = None
+    """The picture's width over its height, for coordinates that are shares of each."""
+    scheme: str = ""
+    """One of `SCHEMES`, for joints without names."""
+    joint_names: dict[str, str] = field(default_factory=dict)
+    """A canonical name for a joint, which is given by its name in the file or by its index from 0."""
+    person: int = 0
+    """Whom to follow: 0 is the most prominent person, 1 the next."""
+    axes: tuple[str, ...] = ()
+    """What each axis of an array holds, from `ARRAY_AXES`."""
+    trim: tuple[int, int] | None = None
+    """The frames to keep, as the start and stop of a `Span`."""
+    missing: tuple[Span, ...] = ()
+    """Where the tracking is wrong."""
+
+    def __post_init__(self) -> None:
+        _require(
+            self.fps is None or LOWEST_FPS <= self.fps <= HIGHEST_FPS,
+            f"The frame rate must be between {LOWEST_FPS} and {HIGHEST_FPS} frames a second.",
+        )
+        _require(self.up_axis in ("", *UP_AXES), f"The up axis must be one of {', '.join(UP_AXES)}.")
+        _require(isinstance(self.mirror, bool), "Mirror must be true or false.")
+        _require(self.aspect is None or 0.1 <= self.aspect <= 10, "The aspect must be between 0.1 and 10.")
+        _require(self.scheme in ("", *SCHEMES), f"The scheme must be one of {', '.join(SCHEMES)}.")
+        _require(isinstance(self.person, int) and self.person >= 0, "People are numbered from 0.")
+        _require(
+            set(self.axes) <= set(ARRAY_AXES) and len(set(self.axes)) == len(self.axes),
+            f"Name each axis once, from {', '.join(ARRAY_AXES)}.",
+        )
+        _require(
+            self.trim is None or _is_range(*self.trim),
+            "A trim needs whole frame numbers, its start before its stop.",
+        )
+        names = list(self.joint_names.values())
+        for name in names:
+            _require(
+                name in CANONICAL_JOINTS, f"{name!r} is not a joint's name; use names such as left_wrist."
+            )
+            _require(names.count(name) == 1, f"Two points are named {name}; give that name to one of them.")
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        converters: dict[str, Any] = {
+            "fps": float,
+            "aspect": float,
+            "joint_names": lambda names: {str(joint): name for joint, name in names.items()},
+            "axes": tuple,
+            "trim": tuple,
+            "missing": lambda spans: tuple(
+                Span(span["start"], span["stop"], tuple(span.get("joints", ()))) for span in spans
+            ),
+        }
+        try:
+            given = {name: value for name, value in data.items() if value is not None}
+            return cls(**{name: converters.get(name, lambda same: same)(given[name]) for name in given})
+        except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
+            raise InputError(
+                f"The corrections cannot be read ({error}); give any of {', '.join(asdict(cls()))}."
+            ) from error
+
+    def to_json(self) -> dict[str, Any]:
+        """Only what was said, so that two sets of corrections can be merged with `|`."""
+        return {name: value for name, value in orjson.loads(orjson.dumps(self)).items() if value}
+
+
+NO_CORRECTIONS = Corrections()

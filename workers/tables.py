@@ -1,0 +1,110 @@
+"""Tables as people save them: any encoding, any separator, or a spreadsheet."""
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import charset_normalizer
+
+from workers import limits
+from workers.errors import InputError
+
+if TYPE_CHECKING:
+    from _csv import Reader
+
+SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+SEPARATORS = "\t;|, "
+"""In order of preference: a file with semicolons may well have decimal commas, but not the reverse."""
+
+
+def read_text(path: Path) -> str:
+    limits.check_limit(path.stat().st_size, limits.TEXT_BYTES, "bytes")
+    match = charset_normalizer.from_path(path).best()
+    if match is None:
+        raise InputError("The file is not text; save it again as UTF-8.")
+    return str(match)
+
+
+def read_rows(path: Path) -> list[list[str]]:
+    """Every row with its cells stripped. Empty rows are kept as `[]`, so row N of the file is `rows[N - 1]`.
+
+    Empty cells at the end of a row are dropped. Of a spreadsheet, the first sheet that is not empty is read.
+    """
+    return [_trimmed(row) for row in _cells(path)]
+
+
+def _cells(path: Path) -> Iterable[Iterable[str]]:
+    if path.suffix.lower() in SPREADSHEET_SUFFIXES:
+        return _sheet_cells(path)
+    return _text_cells(read_text(path))
+
+
+def _trimmed(cells: Iterable[str]) -> list[str]:
+    row = list(map(str.strip, cells))
+    while row and not row[-1]:
+        row.pop()
+    return row
+
+
+def _text_cells(text: str) -> Iterator[list[str]]:
+    lines = io.StringIO(text, newline=None)
+    if declared := re.match(r'"?sep=(.)"?.*[\r\n]', text[:1000], re.IGNORECASE):
+        separator = declared[1]
+        lines.readline()
+        yield []
+    else:
+        separator = _separator(list(islice(filter(str.strip, lines), 50)))
+        lines.seek(0)
+    reader = _split(lines, separator)
+    try:
+        yield from reader
+    except csv.Error as error:
+        raise InputError(
+            f"Line {reader.line_num} is not a row of a table ({error}); check its quotes."
+        ) from error
+
+
+def _split(lines: Iterable[str], separator: str) -> "Reader":
+    if separator == " ":
+        lines = map(str.strip, lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _separator(lines: list[str]) -> str:
+    """The most preferred separator that splits at least half of the lines."""
+    for separator in SEPARATORS:
+        with suppress(csv.Error):
+            split = [len(row) > 1 for row in _split(lines, separator)]
+            if 2 * sum(split) >= len(split):
+                return separator
+    return ","
+
+
+def _sheet_cells(path: Path) -> Iterator[Iterable[str]]:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                size = sum(member.file_size for member in archive.infolist())
+            limits.check_limit(size, limits.TEXT_BYTES, "bytes once unpacked")
+        with CalamineWorkbook.from_path(path) as workbook:
+            sheets = (workbook.get_sheet_by_name(name) for name in workbook.sheet_names)
+            sheet = next((sheet for sheet in sheets if sheet.height), None)
+            for row in sheet.to_python(skip_empty_area=False) if sheet else []:
+                yield map(_cell_text, row)
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise InputError(
+            f"The spreadsheet cannot be opened ({error}); save it again as xlsx or CSV."
+        ) from error
+
+
+def _cell_text(value: object) -> str:
+    """Spreadsheets keep the 7 that was typed as 7.0."""
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
