@@ -1,0 +1,177 @@
+"""When to answer and when to abstain: accuracy against coverage, and whether confidence can be believed.
+
+A model answers when the confidence of its best guess reaches the threshold of the class it guessed.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from workers.types import BoolArray, FloatArray, IntArray
+
+NEVER = 2.0
+"""A threshold that no confidence reaches."""
+
+
+@dataclass(frozen=True, eq=False)
+class Guesses:
+    """One row for each held-out item."""
+
+    predicted: IntArray
+    confidence: FloatArray
+    right: BoolArray
+    classes: int
+
+    @classmethod
+    def of(cls, probabilities: FloatArray, truth: IntArray) -> "Guesses":
+        predicted = probabilities.argmax(axis=1)
+        return cls(predicted, probabilities.max(axis=1), predicted == truth, probabilities.shape[1])
+
+    def __len__(self) -> int:
+        return len(self.right)
+
+    def subset(self, chosen: BoolArray) -> "Guesses":
+        return Guesses(self.predicted[chosen], self.confidence[chosen], self.right[chosen], self.classes)
+
+    def answered(self, thresholds: FloatArray) -> BoolArray:
+        """Which items are answered: shape (items,) for one row of thresholds, (rows, items) for several."""
+        return self.confidence >= thresholds[..., self.predicted]
+
+
+@dataclass(frozen=True, eq=False)
+class Frontier:
+    """The best accuracy at each coverage that thresholds can give, by rising coverage."""
+
+    coverage: FloatArray
+    accuracy: FloatArray
+    thresholds: FloatArray
+    """Shape (points, classes)."""
+
+    def reaching(self, coverage: FloatArray | float) -> IntArray:
+        """The first point with at least this coverage, or the last of all."""
+        return np.minimum(np.searchsorted(self.coverage, coverage), len(self.coverage) - 1)
+
+
+Sweep = Callable[[Guesses], Frontier]
+
+
+def single_frontier(guesses: Guesses) -> Frontier:
+    """Every operating point with one threshold for all classes."""
+    thresholds, answered, right = (counts[1:] for counts in _cuts(guesses.confidence, guesses.right))
+    return Frontier(answered / len(guesses), right / answered, np.tile(thresholds[:, None], guesses.classes))
+
+
+def per_class_frontier(guesses: Guesses, grid: FloatArray | None = None) -> Frontier:
+    """The exact best of all combinations of a threshold for each class, from `grid` or from any value.
+
+    A class's threshold only affects the items guessed as that class, so the counts of answers and of right
+    answers add up over classes. That makes a knapsack: for each number of answers, keep the most right ones.
+    """
+    most_right = np.zeros(1, np.int64)
+    stages = []
+    for label in range(guesses.classes):
+        mine = guesses.predicted == label
+        thresholds, answered, right = _cuts(guesses.confidence[mine], guesses.right[mine], grid)
+        # A cell holds (right answers, cut) as one integer, so that a plain maximum also remembers its cut.
+        before = most_right * len(thresholds)
+        after = np.full(len(before) + answered.max(), _IMPOSSIBLE)
+        for cut, (shift, gain) in enumerate(zip(answered.tolist(), right.tolist(), strict=True)):
+            reached = after[shift : shift + len(before)]
+            np.maximum(reached, before + (gain * len(thresholds) + cut), out=reached)
+        most_right, cuts = np.divmod(after, len(thresholds))
+        most_right[most_right < 0] = _IMPOSSIBLE
+        stages.append((thresholds, answered, cuts))
+
+    totals = np.flatnonzero(most_right[1:] >= 0) + 1
+    left, columns = totals, []
+    for thresholds, answered, cuts in reversed(stages):
+        chosen = cuts[left]
+        columns.append(thresholds[chosen])
+        left = left - answered[chosen]
+    return Frontier(totals / len(guesses), most_right[totals] / totals, np.column_stack(columns[::-1]))
+
+
+_IMPOSSIBLE = -(2**40)
+
+
+def _cuts(
+    confidence: FloatArray, right: BoolArray, grid: FloatArray | None = None
+) -> tuple[FloatArray, IntArray, IntArray]:
+    """Falling thresholds, with the number of answers and of right answers at each."""
+    order = np.argsort(confidence)
+    rising = confidence[order]
+    if grid is None:
+        # The lowest cut is 0, so that full coverage stays full on new items.
+        grid = np.concatenate([np.zeros(1), np.unique(rising)[1:], [NEVER]])
+    thresholds = np.sort(grid)[::-1]
+    answered = len(rising) - np.searchsorted(rising, thresholds)
+    return thresholds, answered, np.concatenate([[0], np.cumsum(right[order][::-1])])[answered]
+
+
+@dataclass(frozen=True)
+class OperatingPoint:
+    thresholds: list[float]
+    """One for each class, chosen on all items."""
+    coverage: float
+    accuracy: float
+    """What to expect of the point, measured on groups that did not choose it."""
+    fitted_coverage: float
+    fitted_accuracy: float
+    """On the items that chose it, which flatters it."""
+
+
+def operating_points(
+    guesses: Guesses,
+    groups: np.ndarray,
+    sweep: Sweep,
+    coverages: FloatArray,
+    *,
+    parts: int = 5,
+    seed: int = 0,
+) -> list[OperatingPoint]:
+    """A point for each wanted coverage. Each part of the groups (songs, dancers) is scored in turn with the
+    thresholds that the other parts choose."""
+    names, members = np.unique(groups, return_inverse=True)
+    part_of = np.random.default_rng(seed).permutation(len(names))[members] % parts
+    answered, right = np.zeros((2, len(coverages)))
+    for part in np.unique(part_of):
+        choosing, scored = sweep(guesses.subset(part_of != part)), guesses.subset(part_of == part)
+        answers = scored.answered(choosing.thresholds[choosing.reaching(coverages)])
+        answered += answers.sum(axis=1)
+        right += (answers & scored.right).sum(axis=1)
+
+    frontier = sweep(guesses)
+    return [
+        OperatingPoint(
+            thresholds=frontier.thresholds[point].tolist(),
+            coverage=float(answers / len(guesses)),
+            accuracy=float(hits / answers),
+            fitted_coverage=float(frontier.coverage[point]),
+            fitted_accuracy=float(frontier.accuracy[point]),
+        )
+        for point, answers, hits in zip(frontier.reaching(coverages), answered, right, strict=True)
+        if answers
+    ]
+
+
+@dataclass(frozen=True)
+class Reliability:
+    """Mean confidence beside accuracy, in each band of confidence that holds any items."""
+
+    confidence: list[float]
+    accuracy: list[float]
+    items: list[int]
+    calibration_error: float
+    """The mean gap between the two, weighted by items."""
+
+
+def reliability(guesses: Guesses, bands: int = 10) -> Reliability:
+    band = np.minimum((guesses.confidence * bands).astype(int), bands - 1)
+    _, band, items = np.unique(band, return_inverse=True, return_counts=True)
+    confidence, accuracy = (
+        np.bincount(band, guesses.confidence) / items,
+        np.bincount(band, guesses.right) / items,
+    )
+    error = float(np.average(np.abs(confidence - accuracy), weights=items))
+    return Reliability(confidence.tolist(), accuracy.tolist(), items.tolist(), error)
