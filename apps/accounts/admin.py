@@ -1,0 +1,28 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+
+admin.site.site_header = admin.site.site_title = "Dancesite admin"
+
+
+class GuardedAdmin(admin.ModelAdmin):
+    """Shows staff only what they may edit elsewhere. Superusers see everything."""
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        objects: Any = super().get_queryset(request)
+        return objects if request.user.is_superuser else objects.editable_by(request.user)
+
+
+class SharedAdmin(GuardedAdmin):
+    filter_horizontal = ["viewers", "editors"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        fields = list(super().get_readonly_fields(request, obj))
+        return fields if self.owns(request, obj) else [*fields, "owner", "viewers", "editors"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_delete_permission(request, obj) and self.owns(request, obj)
+
+    def owns(self, request: HttpRequest, obj: Any) -> bool:
+        return obj is None or request.user.is_superuser or obj.owner_id == request.user.pk

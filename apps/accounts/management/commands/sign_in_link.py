@@ -1,0 +1,16 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from apps.accounts.sign_in import acting_user, sign_in_link
+from dancesite import command
+
+
+class Command(command.Command):
+    help = "Print a link that signs a user in, once."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("user", nargs="?", help="default: the first administrator")
+        parser.add_argument("--port", type=int, default=8000)
+
+    def handle(self, user: str | None, port: int, **options: Any) -> None:
+        self.stdout.write(sign_in_link(acting_user(user), port))

@@ -1,0 +1,47 @@
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
+from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_GET, require_POST
+from rest_framework.authtoken.models import Token
+
+from apps.accounts.sign_in import tokens
+
+
+@login_not_required
+@require_GET
+def sign_in_by_link(request: HttpRequest, pk: int, token: str) -> HttpResponse:
+    user = User.objects.filter(pk=pk, is_active=True).first()
+    if user and tokens.check_token(user, token):
+        login(request, user, backend="django.contrib.auth.backends.ModelBackend")
+    elif not request.user.is_authenticated:
+        messages.error(
+            request, "That link has been used or has lapsed. `dancesite sign_in_link` prints a new one."
+        )
+    return redirect("dashboard")
+
+
+@never_cache
+def account(request: HttpRequest) -> HttpResponse:
+    user: Any = request.user
+    form_class = PasswordChangeForm if user.has_usable_password() else SetPasswordForm
+    form = form_class(user, request.POST or None)
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, "Your password is saved.")
+        return redirect("account")
+    token = Token.objects.filter(user=user).first()
+    return render(request, "accounts/account.html", {"form": form, "token": token})
+
+
+@require_POST
+def renew_token(request: HttpRequest) -> HttpResponse:
+    Token.objects.filter(user=request.user).delete()
+    Token.objects.create(user=request.user)
+    return redirect("account")

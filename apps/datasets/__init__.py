@@ -1,0 +1,1 @@
+"""Datasets and their clips: upload, import, labelling and playback."""

@@ -1,0 +1,124 @@
+from typing import Any
+
+from django.db import transaction
+from django.http.response import HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import mixins, serializers
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.viewsets import ModelViewSet
+
+from apps.accounts.access import GuardedViewSet, require_owner
+from apps.datasets.exports import manifest_csv, original_file
+from apps.datasets.filters import ClipFilter, JobFilter
+from apps.datasets.labelling import clean, delete_clips, edit_clips
+from apps.datasets.models import Clip, Dataset, Upload
+from apps.datasets.serializers import (
+    BulkEditSerializer,
+    ClipSerializer,
+    DatasetSerializer,
+    FilesSerializer,
+    UploadSerializer,
+    tags_in,
+)
+from apps.datasets.uploading import add_files
+from apps.datasets.workflows import Import
+from apps.jobs import lifecycle
+from apps.jobs.api import JobViewSet
+from dancesite.downloads import download
+from workers.errors import InputError
+
+
+class DatasetViewSet(GuardedViewSet, ModelViewSet):
+    queryset = Dataset.objects.select_related("owner")
+    serializer_class = DatasetSerializer
+    filterset_fields = ["name", "medium"]
+
+    def perform_create(self, serializer: Any) -> None:
+        serializer.save(owner=self.request.user)
+
+    def perform_update(self, serializer: Any) -> None:
+        require_owner(self.request, serializer.instance)
+        serializer.save()
+
+    def perform_destroy(self, dataset: Dataset) -> None:
+        require_owner(self.request, dataset)
+        dataset.delete()
+
+    @extend_schema(responses={(200, "text/csv"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def manifest(self, request: Request, pk: str) -> HttpResponseBase:
+        """Every clip's label and fields as CSV. Upload an edited copy to apply it."""
+        return download(manifest_csv(self.get_object()), "manifest.csv")
+
+    @extend_schema(responses=inline_serializer("Changed", {"changed": serializers.IntegerField()}))
+    @action(detail=True, methods=["post"], url_path="edit-clips", serializer_class=BulkEditSerializer)
+    def edit_clips(self, request: Request, pk: str) -> Response:
+        """Give many of the dataset's clips the same label or fields."""
+        dataset, edit = self.get_object(), self.validated(BulkEditSerializer)
+        if strangers := set(edit["clips"]) - set(dataset.clips.values_list("pk", flat=True)):
+            raise InputError(f"The dataset has no clip {min(strangers)}.")
+        return Response({"changed": edit_clips(dataset, edit["clips"], tags_in(edit))})
+
+
+class ClipViewSet(
+    mixins.ListModelMixin,
+    mixins.RetrieveModelMixin,
+    mixins.UpdateModelMixin,
+    mixins.DestroyModelMixin,
+    GuardedViewSet,
+):
+    queryset = Clip.objects.all()
+    serializer_class = ClipSerializer
+    filterset_class = ClipFilter
+
+    @transaction.atomic
+    def perform_update(self, serializer: Any) -> None:
+        clip = serializer.instance
+        Clip.objects.filter(pk=clip.pk).update(name=clean(serializer.validated_data.get("name", clip.name)))
+        edit_clips(clip.dataset, [clip.pk], tags_in(serializer.validated_data))
+        clip.refresh_from_db()
+
+    def perform_destroy(self, clip: Clip) -> None:
+        delete_clips(clip.dataset, Clip.objects.filter(pk=clip.pk))
+
+    @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def original(self, request: Request, pk: str) -> HttpResponseBase:
+        """The file as it was uploaded."""
+        return original_file(request, self.get_object())
+
+
+class UploadViewSet(mixins.CreateModelMixin, JobViewSet):
+    """Imports. Post files to start one, then poll it until its status is `done`."""
+
+    queryset = Upload.objects.all()
+    serializer_class = UploadSerializer
+    filterset_class = JobFilter
+
+    def perform_create(self, serializer: Any) -> None:
+        files, paths, draft = (serializer.validated_data.pop(name) for name in ("file", "path", "draft"))
+        upload = serializer.save(kind=Import.kind, owner=self.request.user)
+        try:
+            add_files(upload, files, paths)
+        except Exception:
+            upload.delete()
+            raise
+        if not draft:
+            lifecycle.start(upload)
+
+    @extend_schema(request=FilesSerializer, responses=UploadSerializer)
+    @action(detail=True, methods=["post"])
+    def files(self, request: Request, pk: str) -> Response:
+        """Add files to a draft."""
+        upload, given = self.get_object(), self.validated(FilesSerializer)
+        add_files(upload, given["file"], given["path"])
+        return Response(self.get_serializer(upload).data)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def start(self, request: Request, pk: str) -> Response:
+        """Import a draft's files."""
+        return self.apply(lifecycle.start)

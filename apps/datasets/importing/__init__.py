@@ -1,0 +1,1 @@
+"""From what a user handed over to stored, labelled clips."""

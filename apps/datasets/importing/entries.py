@@ -1,0 +1,61 @@
+"""What passes between the steps of an import."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from pathlib import PurePosixPath
+from typing import Any, Self
+
+from apps.datasets.importing.sources import Source
+
+
+@dataclass(eq=False)
+class Entry:
+    """One original to be read."""
+
+    path: str
+    sources: list[Source]
+    bundled: bool = False
+    """Its sources are the frames of one clip."""
+    stated: dict[str, str] = field(default_factory=dict)
+    """Tags from a manifest or the upload form. They outrank those inside the file."""
+    guessed: dict[str, str] = field(default_factory=dict)
+    """Tags from its folder and name."""
+
+    @property
+    def file_name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.file_name).stem
+
+    @property
+    def suffix(self) -> str:
+        return ".zip" if self.bundled else self.sources[0].suffix
+
+    @property
+    def size(self) -> int:
+        return sum(source.size for source in self.sources)
+
+    def to_json(self) -> dict[str, Any]:
+        return vars(self) | {"sources": [vars(source) for source in self.sources]}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(**data | {"sources": [Source(**source) for source in data["sources"]]})
+
+
+class Verdict(StrEnum):
+    IMPORTED = "imported"
+    DUPLICATE = "duplicate"
+    FAILED = "failed"
+    SKIPPED = "skipped"
+    MANIFEST = "manifest"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    path: str
+    verdict: Verdict
+    message: str = ""
+    clips: int = 1

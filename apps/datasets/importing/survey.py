@@ -1,0 +1,191 @@
+"""The first look at an upload: which of its files are clips, and how they are labelled."""
+
+import re
+from collections import Counter, defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from apps.datasets.importing.entries import Entry, Outcome, Verdict
+from apps.datasets.importing.manifest import NameIndex, Row, looks_like_manifest, parse_manifest
+from apps.datasets.importing.naming import tags_from_paths
+from apps.datasets.importing.sources import Opener, Source, check_size, given_files, is_system_file
+from apps.datasets.labelling import LABEL, Spellings, retag
+from apps.datasets.media import medium_by_suffix, medium_of
+from apps.datasets.models import Medium, Upload
+from workers.errors import InputError
+from workers.motion.reading import VIDEO_SUFFIXES, group_frames
+from workers.tables import SPREADSHEET_SUFFIXES, read_rows
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *SPREADSHEET_SUFFIXES)
+PAPERWORK = re.compile(
+    r"(readme|licen[cs]e|copying|credits)(\.(txt|html?))?|.*\.(md|pdf|docx?|rst)", re.IGNORECASE
+)
+IGNORE_LIST = "ignore_list.txt"
+
+
+@dataclass
+class Survey:
+    upload: Upload
+    opener: Opener
+    entries: list[Entry] = field(default_factory=list)
+    outcomes: list[Outcome] = field(default_factory=list)
+
+    def run(self) -> None:
+        self.entries = gather(self.unpack())
+        self.set_aside()
+        manifests = self.take_manifests()
+        spellings = Spellings(self.upload.dataset)
+        self.apply_manifests(manifests, spellings)
+        for entry, tags in zip(self.entries, tags_from_paths([e.path for e in self.entries]), strict=True):
+            # A file that the manifest leaves out is not a class named after the folder that they share.
+            if manifests and tags.get(LABEL) == PurePosixPath(manifests[0][0]).parent.name:
+                del tags[LABEL]
+            entry.guessed = spellings.settle(tags)
+            entry.stated = spellings.settle(
+                entry.stated | ({LABEL: self.upload.label} if self.upload.label else {})
+            )
+
+    def note(self, path: str, verdict: Verdict, message: object) -> None:
+        self.outcomes.append(Outcome(path, verdict, str(message)))
+
+    def unpack(self) -> list[Source]:
+        sources = []
+        for source in given_files(self.upload):
+            if is_system_file(source.path):
+                continue
+            try:
+                sources += self.opener.members(source) if source.suffix == ".zip" else [source]
+            except InputError as error:
+                self.note(source.path, Verdict.FAILED, error)
+        check_size(sources)
+        return sources
+
+    def set_aside(self) -> None:
+        lists = [entry for entry in self.entries if entry.file_name.lower() == IGNORE_LIST]
+        ignored = {cell.casefold() for entry in lists for row in self.rows(entry) for cell in row}
+        kept = []
+        for entry in self.entries:
+            if PAPERWORK.fullmatch(entry.file_name):
+                self.note(entry.path, Verdict.SKIPPED, "A document, not a clip.")
+            elif {entry.name.casefold(), entry.file_name.casefold()} & ignored:
+                self.note(entry.path, Verdict.SKIPPED, "It is on the ignore list.")
+            elif entry not in lists:
+                kept.append(entry)
+        self.entries = kept
+
+    def rows(self, entry: Entry) -> list[list[str]]:
+        with self.opener.as_file(entry.sources[0]) as path:
+            return read_rows(path)
+
+    def take_manifests(self) -> list[tuple[str, list[Row]]]:
+        tables = [entry for entry in self.entries if entry.suffix in TABLE_SUFFIXES]
+        stored = self.upload.dataset.clips.values_list("path", flat=True) if tables else []
+        known = NameIndex((path, 0) for path in [*(entry.path for entry in self.entries), *stored] if tables)
+        manifests, taken = [], set()
+        for entry in tables:
+            try:
+                rows = parse_manifest(self.rows(entry), known) if self.is_wordy(entry) else []
+                if rows and (looks_like_manifest(entry.path) or any(row.file in known for row in rows)):
+                    manifests.append((entry.path, rows))
+                elif looks_like_manifest(entry.path) and self.is_wordy(entry):
+                    raise InputError("No column lists the files; head that column “file”.")
+                else:
+                    continue
+            except InputError as error:
+                self.note(entry.path, Verdict.FAILED, error)
+            taken.add(entry.path)
+        self.entries = [entry for entry in self.entries if entry.path not in taken]
+        return manifests
+
+    def is_wordy(self, entry: Entry) -> bool:
+        """Whether a table may be a manifest. A pose table is nearly all numbers, and is not read twice."""
+        if entry.suffix in SPREADSHEET_SUFFIXES or entry.size < 2**12 or looks_like_manifest(entry.path):
+            return True
+        end = self.opener.head(entry.sources[0], 2**15)[-(2**11) :].replace(b"\0", b"")
+        return bool(re.search(rb"[A-DF-Za-df-z\x80-\xff]{3}", re.sub(rb"(?i)nan|null|none", b"", end)))
+
+    def apply_manifests(self, manifests: list[tuple[str, list[Row]]], spellings: Spellings) -> None:
+        """A row is about a file of this upload or, failing that, a clip that the dataset already has."""
+        if not manifests:
+            return
+        dataset = self.upload.dataset
+        arriving = NameIndex((entry.path, position) for position, entry in enumerate(self.entries))
+        stored_clips = {
+            pk: (path, checksum) for pk, path, checksum in dataset.clips.values_list("pk", "path", "checksum")
+        }
+        stored = NameIndex((path, pk) for pk, (path, _) in stored_clips.items())
+        changes: dict[int, dict[str, str]] = defaultdict(dict)
+        for path, rows in manifests:
+            folder, unmatched = path.rpartition("/")[0], []
+            for row in rows:
+                entries = [self.entries[position] for position in arriving.find(row.file, folder)]
+                clips = set() if entries else stored.find(row.file, folder)
+                clips = {row.clip_id} if row.clip_id in clips else clips
+                targets = [entry.stated for entry in entries] + [changes[pk] for pk in clips]
+                tags = spellings.settle(row.tags)
+                if not targets:
+                    unmatched.append(row)
+                elif len(entries) > 1 or len({stored_clips[pk] for pk in clips}) > 1:
+                    self.note(
+                        path,
+                        Verdict.FAILED,
+                        f"Line {row.line}: “{row.file}” fits several files; give its folder and suffix too.",
+                    )
+                elif any(targets[0].get(name, value) != value for name, value in tags.items()):
+                    self.note(
+                        path,
+                        Verdict.FAILED,
+                        f"Line {row.line} contradicts an earlier row about “{row.file}”, and was not used.",
+                    )
+                else:
+                    for target in targets:
+                        target |= tags
+            self.note(path, *describe(rows, unmatched))
+        retag(dataset, changes)
+
+    def medium(self) -> str:
+        """A dataset keeps to one medium, which most of its first files decide."""
+        dataset = self.upload.dataset
+        if dataset.medium and dataset.clips.exists():
+            if self.upload.medium not in ("", dataset.medium):
+                raise InputError(
+                    f"“{dataset}” holds {dataset.get_medium_display().lower()}; make another dataset."
+                )
+            return dataset.medium
+        votes = Counter(filter(None, (medium_by_suffix(entry.suffix) for entry in self.entries)))
+        return self.upload.medium or (votes.most_common(1)[0][0] if votes else self.medium_of_first_video())
+
+    def medium_of_first_video(self) -> str:
+        for entry in self.entries:
+            if entry.suffix in VIDEO_SUFFIXES:
+                with suppress(InputError), self.opener.as_file(entry.sources[0]) as path:
+                    return medium_of(path)
+        return Medium.MOTION
+
+
+def gather(sources: list[Source]) -> list[Entry]:
+    """An entry for each file, except that the frames of one clip make one entry."""
+    by_path = {source.path: source for source in sources}
+    groups = group_frames(by_path)
+    in_folder = Counter(paths[0].rpartition("/")[0] for paths in groups.values())
+    entries = []
+    for name, paths in groups.items():
+        folder = paths[0].rpartition("/")[0]
+        own_folder = folder and in_folder[folder] == 1
+        entries.append(
+            Entry(f"{folder if own_folder else name}.zip", [by_path[path] for path in paths], bundled=True)
+        )
+    frames = {path for paths in groups.values() for path in paths}
+    return entries + [Entry(source.path, [source]) for source in sources if source.path not in frames]
+
+
+def describe(rows: list[Row], unmatched: list[Row]) -> tuple[Verdict, str]:
+    if not unmatched:
+        return Verdict.MANIFEST, f"All {len(rows):,} of its rows name a file."
+    first = f"the first is “{unmatched[0].file}” on line {unmatched[0].line}"
+    verdict = Verdict.FAILED if len(unmatched) == len(rows) else Verdict.MANIFEST
+    return (
+        verdict,
+        f"{len(unmatched):,} of its {len(rows):,} rows name no file in the upload or dataset; {first}.",
+    )

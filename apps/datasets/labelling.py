@@ -1,0 +1,83 @@
+"""Labels and fields, kept in one spelling however they were typed."""
+
+import unicodedata
+from collections.abc import Container, Iterable, Mapping
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils.text import slugify
+
+from apps.datasets.models import NAME_LENGTH, Clip, Dataset
+from apps.datasets.tidying import request_tidying
+from workers.errors import InputError
+
+LABEL = "label"
+MOST_FIELDS = 100
+
+Tags = Mapping[str, str]
+"""Values by field name, with the label under "label". An empty value clears the field."""
+
+
+def field_name(heading: str) -> str:
+    """“Dancer ID” is `dancer_id`."""
+    name = slugify(heading, allow_unicode=True).replace("-", "_")[:50]
+    return f"field_{name}" if name.isdigit() else name  # databases take a number for a position in a list
+
+
+def clean(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())[:NAME_LENGTH]
+
+
+class Spellings:
+    """“waltz ” and “Waltz” are one class, and “D04” and “d04” one dancer. The first spelling stands."""
+
+    def __init__(self, dataset: Dataset, ignoring: Container[int] = ()) -> None:
+        self.known = {
+            (name, value.casefold()): value
+            for pk, label, fields in dataset.clips.order_by("-pk").values_list("pk", "label", "fields")
+            if pk not in ignoring
+            for name, value in (fields | {LABEL: label}).items()
+        }
+
+    def settle(self, tags: Tags) -> dict[str, str]:
+        named = {field_name(name): clean(value) for name, value in tags.items()}
+        if "" in named:
+            raise InputError("A field's name needs a letter or a digit.")
+        return {name: self.known.setdefault((name, value.casefold()), value) for name, value in named.items()}
+
+
+def apply_tags(clip: Clip, tags: Tags) -> None:
+    fields = clip.fields | dict(tags)
+    clip.label = fields.pop(LABEL, clip.label)
+    clip.fields = {name: value for name, value in fields.items() if value}
+    if len(clip.fields) > MOST_FIELDS:
+        raise InputError(f"A clip can have at most {MOST_FIELDS} fields; leave some out.")
+
+
+@transaction.atomic
+def retag(dataset: Dataset, tags_by_clip: Mapping[int, Tags]) -> int:
+    """Store settled tags. Returns how many clips changed."""
+    changed = []
+    for clip in (
+        dataset.clips.select_for_update().only("dataset", "label", "fields").in_bulk(tags_by_clip).values()
+    ):
+        before = (clip.label, clip.fields)
+        apply_tags(clip, tags_by_clip[clip.pk])
+        if (clip.label, clip.fields) != before:
+            changed.append(clip)
+    Clip.objects.bulk_update(changed, ["label", "fields"], batch_size=200)
+    dataset.touch()
+    return len(changed)
+
+
+def edit_clips(dataset: Dataset, ids: Iterable[int], tags: Tags) -> int:
+    """Give clips the same tags. A value that all its holders are given anew takes the new spelling."""
+    ids = set(ids)
+    return retag(dataset, dict.fromkeys(ids, Spellings(dataset, ignoring=ids).settle(tags)))
+
+
+@transaction.atomic
+def delete_clips(dataset: Dataset, clips: QuerySet[Clip]) -> int:
+    deleted = clips.filter(dataset=dataset).delete()[1].get(Clip._meta.label, 0)
+    request_tidying(dataset)
+    return deleted

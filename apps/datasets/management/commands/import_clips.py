@@ -1,0 +1,67 @@
+import os
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from apps.accounts.sign_in import acting_user
+from apps.datasets.labelling import clean
+from apps.datasets.lookup import find_dataset
+from apps.datasets.models import Medium, Upload
+from apps.datasets.workflows import Import
+from apps.jobs.attending import attend
+from dancesite import command
+from workers.errors import InputError
+from workers.motion.reading import Corrections
+
+
+class Command(command.Command):
+    help = "Import a file, a folder or a ZIP into a dataset, which is created if it is new."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("path", type=Path)
+        parser.add_argument("--dataset", required=True, metavar="NAME")
+        parser.add_argument("--label", default="", help="for every clip")
+        parser.add_argument("--fps", type=float, help="frames a second, in place of what the files say")
+        parser.add_argument(
+            "--as", dest="medium", choices=Medium.values, default="", help="what to take from videos"
+        )
+        parser.add_argument("--user", help="default: the first administrator")
+        parser.add_argument("--json", action="store_true")
+
+    def handle(
+        self, path: Path, dataset: str, label: str, fps: float | None, medium: str, **options: Any
+    ) -> None:
+        if not path.exists():
+            raise InputError(f"There is no file or folder at {path}.")
+        Corrections(fps=fps)
+        user = acting_user(options["user"])
+        target = find_dataset(user, dataset, create=True)
+        upload = Upload.objects.create(
+            kind=Import.kind,
+            owner=user,
+            dataset=target,
+            label=clean(label),
+            fps=fps,
+            medium=medium,
+            local_path=os.path.abspath(path),  # noqa: PTH100 (resolving a link would change the folder's name)
+        )
+        attend(upload)
+        report = upload.result
+        failures = [
+            f"{note['path']}: {note['message']}" for note in report["notes"] if note["verdict"] == "failed"
+        ]
+        if options["json"]:
+            self.print_json({"dataset": target.pk, **report})
+        else:
+            self.stdout.write(
+                "{imported} imported, {duplicates} duplicates, {failed} failed.".format(**report)
+            )
+        if not (
+            report["imported"]
+            or report["duplicates"]
+            or any(n["verdict"] == "manifest" for n in report["notes"])
+        ):
+            more = f" ({len(failures) - 1} more failed)" if len(failures) > 1 else ""
+            raise InputError(failures[0] + more if failures else f"There are no clips in {path}.")
+        for failure in failures:
+            self.stderr.write(failure)

@@ -1,0 +1,71 @@
+"""Reading a file as motion or as sound, into what a clip stores."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from apps.datasets.models import Medium
+from workers.audio.decoding import AUDIO_SUFFIXES, read_sound
+from workers.audio.sound import sound_to_bytes
+from workers.containers import open_container
+from workers.errors import InputError
+from workers.motion.reading import MOTION_SUFFIXES, VIDEO_SUFFIXES, Corrections, Reading, read_motions
+from workers.motion.storage import motion_to_bytes
+from workers.types import Progress, ignore_progress
+
+
+@dataclass(frozen=True)
+class ClipData:
+    stored: bytes
+    seconds: float
+    details: dict[str, Any]
+    part: str = ""
+    questions: tuple[str, ...] = ()
+    fields: dict[str, str] = field(default_factory=dict)
+
+
+def medium_by_suffix(suffix: str) -> Medium | None:
+    """None for a video, which can give either."""
+    if suffix in AUDIO_SUFFIXES:
+        return Medium.AUDIO
+    return Medium.MOTION if suffix in MOTION_SUFFIXES or suffix == ".zip" else None
+
+
+def medium_of(path: Path) -> Medium:
+    """A video is motion, unless it has no picture."""
+    if path.suffix.lower() in VIDEO_SUFFIXES:
+        with open_container(path) as container:
+            return Medium.MOTION if container.streams.video else Medium.AUDIO
+    return medium_by_suffix(path.suffix.lower()) or Medium.MOTION
+
+
+def read_clips(
+    path: Path, medium: str, corrections: dict[str, Any], progress: Progress = ignore_progress
+) -> list[ClipData]:
+    if (own := medium_by_suffix(path.suffix.lower())) and own != medium:
+        raise InputError(
+            f"This is {own.label.lower()}, not {Medium(medium).label.lower()}; give it a dataset of its own."
+        )
+    if medium == Medium.AUDIO:
+        sound = read_sound(path, progress)
+        return [ClipData(sound_to_bytes(sound), sound.seconds, {"rate": sound.rate})]
+    return [
+        motion_data(reading) for reading in read_motions(path, Corrections.from_json(corrections), progress)
+    ]
+
+
+def motion_data(reading: Reading) -> ClipData:
+    motion = reading.motion
+    details = {
+        "frames": motion.frames,
+        "fps": motion.fps,
+        "dimensions": motion.dimensions,
+        "joints": motion.skeleton.joints,
+        "skeleton": motion.skeleton.scheme,
+        "units": motion.units,
+        "people": reading.people,
+        "layout": reading.layout,
+    }
+    return ClipData(
+        motion_to_bytes(motion), motion.seconds, details, reading.part, reading.questions, reading.fields
+    )

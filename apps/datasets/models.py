@@ -1,0 +1,163 @@
+from typing import Any, Self
+
+from django.db import models
+from django.db.models.fields.json import KeyTextTransform
+from django.db.models.functions import Cast
+from django.urls import reverse
+from django.utils import timezone
+
+from apps.accounts.models import GuardedQuerySet, M, Shared, SharedQuerySet
+from apps.jobs.models import Job, JobQuerySet
+
+NAME_LENGTH = 200
+
+
+class Medium(models.TextChoices):
+    MOTION = "motion", "Motion"
+    AUDIO = "audio", "Music"
+
+
+class Dataset(Shared):
+    name = models.CharField(max_length=NAME_LENGTH)
+    description = models.TextField(blank=True, max_length=10_000)
+    medium = models.CharField(max_length=10, choices=Medium, blank=True, help_text="Set by the first import.")
+    synthetic = models.BooleanField(default=False, help_text="Generated, not recorded.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    changed_at = models.DateTimeField(
+        default=timezone.now, editable=False, help_text="When its clips last changed."
+    )
+    untidy = models.BooleanField(default=False, editable=False, help_text="It has files that no clip needs.")
+
+    objects = SharedQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-pk"]
+        constraints = [models.UniqueConstraint(fields=["owner", "name"], name="one_dataset_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("dataset", args=[self.pk])
+
+    @property
+    def folder(self) -> str:
+        return f"datasets/{self.pk}"
+
+    def touch(self) -> None:
+        """Call after changing clips in bulk: summaries are cached by `changed_at`."""
+        self.changed_at = timezone.now()
+        Dataset.objects.filter(pk=self.pk).update(changed_at=self.changed_at)
+
+
+class InDatasetQuerySet(GuardedQuerySet[M]):
+    """What belongs to a dataset is shared with it."""
+
+    def visible_to(self, user: Any) -> Self:
+        return self.filter(dataset__in=Dataset.objects.visible_to(user))
+
+    def editable_by(self, user: Any) -> Self:
+        return self.filter(dataset__in=Dataset.objects.editable_by(user))
+
+
+class DatasetJobQuerySet(InDatasetQuerySet[M], JobQuerySet[M]):
+    pass
+
+
+class DatasetJob(Job):
+    """A job that reads or writes a dataset's files, so none of them is removed while it is active."""
+
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="%(class)ss")
+
+    objects = DatasetJobQuerySet.as_manager()
+
+    class Meta:
+        abstract = True
+        ordering = ["-pk"]
+
+
+class Upload(DatasetJob):
+    """Files on their way to becoming clips. Its result lists what became of each."""
+
+    label = models.CharField(max_length=NAME_LENGTH, blank=True, help_text="For every clip in the upload.")
+    fps = models.FloatField(
+        null=True, blank=True, help_text="Frames a second, in place of what the files say."
+    )
+    medium = models.CharField(
+        max_length=10, choices=Medium, blank=True, help_text="What to take from a video. Default: motion."
+    )
+    local_path = models.TextField(blank=True, editable=False, help_text="Set by the command line alone.")
+
+    def __str__(self) -> str:
+        return f"Import {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("upload", args=[self.pk])
+
+
+class UploadedFile(models.Model):
+    upload = models.ForeignKey(Upload, models.CASCADE, related_name="files")
+    path = models.CharField(max_length=1000)
+    stored_name = models.CharField(max_length=200)
+    size = models.PositiveBigIntegerField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.path
+
+
+class ClipQuerySet(InDatasetQuerySet["Clip"]):
+    def having(self, field: str, value: str) -> Self:
+        # The field's name is a parameter here. As part of a lookup it could be taken for an operator.
+        text = Cast(KeyTextTransform(field, "fields"), models.TextField())
+        return self.filter(models.lookups.Exact(text, value))
+
+    def ready(self) -> Self:
+        """Those about which nothing remains to be asked."""
+        return self.filter(questions=[])
+
+
+class Clip(models.Model):
+    dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="clips")
+    upload = models.ForeignKey(Upload, models.SET_NULL, null=True, blank=True, related_name="clips")
+    name = models.CharField(max_length=NAME_LENGTH)
+    label = models.CharField(max_length=NAME_LENGTH, blank=True)
+    fields = models.JSONField(default=dict, blank=True, help_text='Such as {"dancer": "d04"}.')
+    path = models.CharField(max_length=1000, help_text="Where the file was in its upload.")
+    part = models.CharField(max_length=NAME_LENGTH, blank=True, help_text="Which clip, in a file of several.")
+    checksum = models.CharField(max_length=64, help_text="SHA-256 of the original file.")
+    suffix = models.CharField(max_length=20)
+    corrections = models.JSONField(
+        default=dict, blank=True, help_text="What the user told us about the file."
+    )
+    questions = models.JSONField(default=list, blank=True, help_text="What we still have to ask about it.")
+    content = models.CharField(
+        max_length=64, help_text="SHA-256 of the motion or sound that was read from it."
+    )
+    seconds = models.FloatField()
+    details = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = ClipQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["name", "pk"]
+        indexes = [
+            models.Index(fields=["dataset", "name"]),
+            models.Index(fields=["dataset", "label", "name"]),
+        ]
+        constraints = [
+            models.UniqueConstraint(fields=["dataset", "checksum", "part"], name="one_clip_per_file")
+        ]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        super().save(*args, **kwargs)
+        self.dataset.touch()
+
+    def get_absolute_url(self) -> str:
+        return reverse("clip", args=[self.pk])

@@ -1,0 +1,111 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from apps.accounts.access import EditableRelation
+from apps.datasets.forms import unused_name
+from apps.datasets.labelling import LABEL
+from apps.datasets.models import NAME_LENGTH, Clip, Dataset, Upload
+from apps.datasets.summary import summarise
+from apps.jobs.api import JOB_FIELDS, JobSerializer
+from workers.motion.reading import Corrections
+
+
+class DatasetSerializer(serializers.ModelSerializer):
+    owner = serializers.CharField(source="owner.username", read_only=True)
+    clips = serializers.SerializerMethodField()
+    classes = serializers.SerializerMethodField(help_text="How many clips have each label.")
+
+    class Meta:
+        model = Dataset
+        fields = [
+            "id",
+            "name",
+            "description",
+            "medium",
+            "synthetic",
+            "owner",
+            "clips",
+            "classes",
+            "created_at",
+        ]
+        read_only_fields = ["medium"]
+
+    def get_clips(self, dataset: Dataset) -> int:
+        return summarise(dataset).clips
+
+    def get_classes(self, dataset: Dataset) -> dict[str, int]:
+        return summarise(dataset).classes
+
+    def validate_name(self, name: str) -> str:
+        return unused_name(name, self.instance or Dataset(owner=self.context["request"].user))
+
+
+class TagsSerializer(serializers.Serializer):
+    label = serializers.CharField(max_length=NAME_LENGTH, allow_blank=True, required=False)  # type: ignore[assignment]
+    fields = serializers.DictField(  # type: ignore[assignment]
+        child=serializers.CharField(max_length=NAME_LENGTH, allow_blank=True),
+        required=False,
+        help_text="Fields that are not named stay as they are. An empty value removes one.",
+    )
+
+
+def tags_in(given: dict[str, Any]) -> dict[str, str]:
+    return given.get("fields", {}) | ({LABEL: given[LABEL]} if LABEL in given else {})
+
+
+class BulkEditSerializer(TagsSerializer):
+    clips = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=2**62), max_length=100_000
+    )
+
+
+class ClipSerializer(TagsSerializer, serializers.ModelSerializer):
+    class Meta:
+        model = Clip
+        read_only_fields = [
+            "dataset",
+            "path",
+            "part",
+            "checksum",
+            "seconds",
+            "details",
+            "questions",
+            "corrections",
+        ]
+        fields = ["id", "name", "label", "fields", *read_only_fields, "created_at"]
+
+
+class FilesSerializer(serializers.Serializer):
+    file = serializers.ListField(
+        child=serializers.FileField(allow_empty_file=True),
+        write_only=True,
+        default=list,
+        help_text="Up to 100 files, any of which may be a ZIP or a manifest.",
+    )
+    path = serializers.ListField(
+        child=serializers.CharField(max_length=1000),
+        write_only=True,
+        default=list,
+        help_text="For each file, its path with the folders that should label it.",
+    )
+
+
+class UploadSerializer(FilesSerializer, JobSerializer):
+    dataset = EditableRelation(queryset=Dataset.objects.all())
+    draft = serializers.BooleanField(
+        write_only=True, default=False, help_text="Wait for more files and `start`."
+    )
+
+    class Meta:
+        model = Upload
+        fields = [*JOB_FIELDS, "dataset", "label", "fps", "medium", "file", "path", "draft", "result"]
+        read_only_fields = [*JOB_FIELDS, "result"]
+
+    def validate_fps(self, fps: float | None) -> float | None:
+        return Corrections(fps=fps).fps
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        if not (attrs["file"] or attrs["draft"]):
+            raise serializers.ValidationError({"file": "Attach at least one file."})
+        return attrs

@@ -1,0 +1,68 @@
+"""Generated datasets for the demo. They go through the same import as any other files."""
+
+from collections.abc import Callable, Iterator
+from itertools import product
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+from django.contrib.auth.models import User
+from django.utils import timezone
+
+from apps.datasets.models import Dataset, Medium, Upload
+from apps.datasets.workflows import Import
+from apps.jobs import lifecycle
+from apps.jobs.attending import perform_next
+from dancesite.downloads import csv_bytes
+from workers.errors import InputError
+from workers.motion.synthetic import STYLES, synthetic_dance
+
+Writer = Callable[[Path], Iterator[dict[str, str]]]
+"""Writes files into a folder, and yields a manifest row for each."""
+
+
+def write_dances(folder: Path) -> Iterator[dict[str, str]]:
+    for style, dancer, choreography in product(STYLES, range(1, 4), range(1, 4)):
+        motion = synthetic_dance(style, dancer, choreography)
+        name = f"{style}, dancer {dancer}, routine {choreography}.npz"
+        np.savez(folder / name, positions=motion.positions, fps=motion.fps)
+        yield {
+            "file": name,
+            "label": style,
+            "dancer": f"dancer {dancer}",
+            "choreography": f"{style} {choreography}",
+        }
+
+
+DEMOS: dict[str, tuple[str, Writer]] = {Medium.MOTION: ("Demo dances", write_dances)}
+
+
+def write_demo(medium: str, folder: Path) -> None:
+    rows = list(DEMOS[medium][1](folder))
+    (folder / "manifest.csv").write_bytes(csv_bytes([rows[0].keys(), *(row.values() for row in rows)]))
+
+
+def demo_dataset(owner: User, medium: str) -> Dataset:
+    """Safe to repeat: clips that are already there count as duplicates."""
+    dataset, _ = Dataset.objects.get_or_create(
+        owner=owner,
+        name=f"{DEMOS[medium][0]} (synthetic)",
+        defaults={
+            "synthetic": True,
+            "description": "Generated to show how Dancesite works. It is not real dance.",
+        },
+    )
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch, "demo")
+        folder.mkdir()
+        write_demo(medium, folder)
+        upload = Upload.objects.create(
+            kind=Import.kind, owner=owner, dataset=dataset, local_path=str(folder), attended_at=timezone.now()
+        )
+        lifecycle.start(upload)
+        while perform_next(upload.pk):
+            Upload.objects.filter(pk=upload.pk).update(attended_at=timezone.now())
+    upload.refresh_from_db()
+    if not upload.is_done:
+        raise InputError(upload.error or "The demo's import was stopped.")
+    return dataset

@@ -1,0 +1,45 @@
+"""Removing the files that no clip refers to any more, once no job can be reading them."""
+
+from functools import partial
+from pathlib import PurePosixPath
+
+from django.core.files.storage import default_storage
+from django.db import transaction
+
+from apps.datasets.files import DatasetFiles
+from apps.datasets.models import Dataset, DatasetJob
+from dancesite import storage
+
+
+def request_tidying(dataset: Dataset) -> None:
+    """Call after deleting clips or replacing their content."""
+    dataset.touch()
+    Dataset.objects.filter(pk=dataset.pk).update(untidy=True)
+    transaction.on_commit(partial(tidy, dataset.pk), robust=True)
+
+
+def tidy_all() -> None:
+    for pk in Dataset.objects.filter(untidy=True).values_list("pk", flat=True):
+        tidy(pk)
+
+
+@transaction.atomic
+def tidy(pk: int) -> None:
+    # The lock holds back new jobs, whose rows refer to this one.
+    dataset = Dataset.objects.select_for_update().filter(pk=pk, untidy=True).first()
+    if dataset is None or is_in_use(dataset):
+        return
+    files = DatasetFiles(dataset)
+    kept = {name for names in dataset.clips.values_list("checksum", "content") for name in names}
+    for name in storage.list_folder(files.originals)[1]:
+        if PurePosixPath(name).stem not in kept:
+            default_storage.delete(f"{files.originals}/{name}")
+    for content in set(storage.list_folder(files.derived)[0]) - kept:
+        storage.delete_folder(f"{files.derived}/{content}")
+    Dataset.objects.filter(pk=pk).update(untidy=False)
+
+
+def is_in_use(dataset: Dataset) -> bool:
+    return any(
+        model.objects.filter(dataset=dataset).active().exists() for model in DatasetJob.__subclasses__()
+    )

@@ -1,0 +1,71 @@
+import math
+from collections import Counter
+from dataclasses import asdict
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from django.db import transaction
+
+from apps.datasets.importing.entries import Entry, Verdict
+from apps.datasets.importing.sources import Opener
+from apps.datasets.importing.storing import Batch
+from apps.datasets.importing.survey import Survey
+from apps.datasets.models import Upload
+from apps.jobs.models import Queue
+from apps.jobs.workflow import Call, Plan, Stage, Workflow, register
+from dancesite import storage
+from workers.motion.reading import VIDEO_SUFFIXES
+
+BATCHES = 16
+SMALLEST_BATCH, LARGEST_BATCH = 4, 500
+
+
+@register
+class Import(Workflow[Upload]):
+    kind = "import"
+    model = Upload
+    queue = Queue.IMPORTS
+
+    def plan(self) -> Plan:
+        (survey,) = yield Stage("Looking through the files", [Call(self.survey)], until=0.03)
+        calls = [Call(self.store, entries=batch, medium=survey["medium"]) for batch in survey["batches"]]
+        batches = yield Stage("Reading clips", calls, until=1)
+        outcomes = sorted(chain(survey["outcomes"], *batches), key=lambda outcome: outcome["path"])
+        counts: Counter[str] = Counter()
+        for outcome in outcomes:
+            counts[outcome["verdict"]] += outcome["clips"]
+        return {
+            "imported": counts[Verdict.IMPORTED],
+            "duplicates": counts[Verdict.DUPLICATE],
+            "failed": counts[Verdict.FAILED],
+            "skipped": counts[Verdict.SKIPPED],
+            "notes": [outcome for outcome in outcomes if outcome["message"]],
+        }
+
+    def survey(self) -> dict[str, Any]:
+        with Opener() as opener:
+            survey = Survey(self.job, opener)
+            survey.run()
+            return {
+                "medium": survey.medium(),
+                "batches": [[entry.to_json() for entry in batch] for batch in batched(survey.entries)],
+                "outcomes": [asdict(outcome) for outcome in survey.outcomes],
+            }
+
+    def store(self, entries: list[dict[str, Any]], medium: str) -> list[dict[str, Any]]:
+        with Opener() as opener:
+            outcomes = Batch(self.job, medium, opener).run(list(map(Entry.from_json, entries)), self.progress)
+        return [vars(outcome) for outcome in outcomes]
+
+    def record(self, result: Any) -> None:
+        self.job.files.all().delete()
+        transaction.on_commit(partial(storage.delete_folder, self.job.folder), robust=True)
+
+
+def batched(entries: list[Entry]) -> list[list[Entry]]:
+    """A video takes minutes, so each is a step of its own."""
+    videos = [[entry] for entry in entries if entry.suffix in VIDEO_SUFFIXES]
+    rest = [entry for entry in entries if entry.suffix not in VIDEO_SUFFIXES]
+    size = min(max(math.ceil(len(rest) / BATCHES), SMALLEST_BATCH), LARGEST_BATCH)
+    return [rest[start : start + size] for start in range(0, len(rest), size)] + videos

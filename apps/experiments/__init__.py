@@ -1,0 +1,1 @@
+"""Runs: their options, results and figures."""

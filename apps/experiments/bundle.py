@@ -1,0 +1,64 @@
+"""A run's bundle: its options, seed, versions and checksums, from which it can be repeated anywhere."""
+
+from typing import IO, Any
+
+import orjson
+from django.contrib.auth.models import User
+from rest_framework import serializers
+
+from apps.datasets.models import Dataset
+from apps.experiments.creation import RECORD_FIELDS, create_run
+from apps.experiments.models import Run
+from workers.errors import InputError
+
+FORMAT = 1
+MOST_BYTES = 64 * 2**20
+
+
+class BundledClip(serializers.Serializer):
+    name = serializers.CharField(allow_blank=True)
+    label = serializers.CharField(allow_blank=True)  # type: ignore[assignment]
+    fields = serializers.DictField(child=serializers.CharField())  # type: ignore[assignment]
+    checksum = serializers.CharField()
+    part = serializers.CharField(allow_blank=True)
+    corrections = serializers.DictField()
+
+
+class Bundle(serializers.Serializer):
+    dancesite_bundle = serializers.ChoiceField([FORMAT])
+    kind = serializers.CharField()
+    name = serializers.CharField()
+    options = serializers.DictField()
+    versions = serializers.DictField(read_only=True)
+    summary = serializers.DictField(read_only=True)
+    clips = BundledClip(many=True)
+
+
+def bundle_of(run: Run) -> Any:
+    return Bundle(vars(run) | {"dancesite_bundle": FORMAT, "clips": run.clips}).data
+
+
+def repeat_run(owner: User, dataset: Dataset, file: IO[bytes]) -> Run:
+    """A run with the bundle's options and labels, on the files in `dataset` that have its checksums."""
+    try:
+        bundle = Bundle(data=orjson.loads(file.read(MOST_BYTES)))
+        bundle.is_valid(raise_exception=True)
+    except (orjson.JSONDecodeError, serializers.ValidationError) as error:
+        raise InputError("That is not a run's bundle; download bundle.json from the run's page.") from error
+    present = {(clip["checksum"], clip["part"]): clip for clip in dataset.clips.values(*RECORD_FIELDS)}
+    wanted = bundle.validated_data["clips"]
+    if missing := [clip["name"] for clip in wanted if (clip["checksum"], clip["part"]) not in present]:
+        raise InputError(
+            f"“{dataset}” lacks {len(missing):,} of the bundle's files, such as “{missing[0]}”; import them."
+        )
+    clips = []
+    for clip in wanted:
+        found = present[clip["checksum"], clip["part"]]
+        if found["corrections"] != clip["corrections"]:
+            needed = orjson.dumps(clip["corrections"]).decode()
+            raise InputError(
+                f"“{found['name']}” was read differently in the bundle; give it the corrections {needed}."
+            )
+        clips.append(found | clip)
+    data = bundle.validated_data
+    return create_run(owner, dataset, data["kind"], data["options"], f"Repeat of {data['name']}", clips)

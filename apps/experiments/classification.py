@@ -1,0 +1,104 @@
+"""What classifying experiments share: cached features, and a verdict on each test clip."""
+
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+from django.db.models import QuerySet
+
+from apps.datasets.models import Clip, Dataset, Medium
+from apps.experiments.experiment import ClipRecord, Experiment
+from apps.jobs.workflow import Call, Stage
+from dancesite.downloads import csv_bytes
+from workers.errors import InputError
+
+FEATURE_BATCHES = 8
+
+
+class Featuriser(Protocol):
+    @property
+    def feature_key(self) -> str: ...
+
+    def features(self, clip: Any, /) -> Mapping[str, np.ndarray]: ...
+
+
+@dataclass(frozen=True)
+class Prediction:
+    clip: ClipRecord
+    fold: int
+    predicted: str
+    confidence: float
+    probabilities: Sequence[float]
+
+
+def labels_of(clips: Sequence[ClipRecord]) -> list[str]:
+    return [clip.label for clip in clips]
+
+
+def fields_of(clips: Sequence[ClipRecord]) -> dict[str, list[str]]:
+    names = sorted({name for clip in clips for name in clip.fields})
+    return {name: [clip.fields.get(name, "") for clip in clips] for name in names}
+
+
+class Classification(Experiment):
+    """Its result has `classes`, and `predictions` as rows of [clip position, fold, class, probabilities]."""
+
+    @property
+    def recipe(self) -> Featuriser:
+        raise NotImplementedError
+
+    @classmethod
+    def choose_clips(cls, dataset: Dataset, options: dict[str, Any]) -> QuerySet[Clip]:
+        return dataset.clips.ready().exclude(label="")
+
+    def extracting(self, until: float) -> Generator[Stage, list[Any], dict[int, str]]:
+        """A stage that caches every clip's features. Returns why clips are unusable, by their position."""
+        positions = range(len(self.clips))
+        calls = [
+            Call(self.extract, positions=list(positions[n::FEATURE_BATCHES]))
+            for n in positions[:FEATURE_BATCHES]
+        ]
+        batches = yield Stage("Computing features", calls, until)
+        return dict(sorted((position, reason) for batch in batches for position, reason in batch))
+
+    def extract(self, positions: list[int]) -> list[tuple[int, str]]:
+        unusable = []
+        for done, position in enumerate(positions, start=1):
+            clip = self.clips[position]
+            try:
+                if not self.files.is_cached(clip.content, self.recipe.feature_key):
+                    self.features(clip)
+            except InputError as error:
+                unusable.append((position, str(error)))
+            self.progress(done / len(positions))
+        return unusable
+
+    def features(self, clip: ClipRecord) -> Mapping[str, np.ndarray]:
+        load = self.files.sound if self.job.dataset.medium == Medium.AUDIO else self.files.motion
+        return self.files.cached(
+            clip.content, self.recipe.feature_key, lambda: self.recipe.features(load(clip.content))
+        )
+
+    @cached_property
+    def predictions(self) -> list[Prediction]:
+        classes = self.job.result["classes"]
+        return [
+            Prediction(self.clips[position], fold, classes[best], probabilities[best], probabilities)
+            for position, fold, best, probabilities in sorted(self.job.result["predictions"])
+        ]
+
+    def exports(self) -> dict[str, Callable[[], bytes]]:
+        return {"predictions.csv": self.predictions_csv}
+
+    def predictions_csv(self) -> bytes:
+        fields = list(fields_of(self.clips))
+        chances = [f"p({name})" for name in self.job.result["classes"]]
+        rows = [
+            [p.clip.name, p.clip.label, p.predicted, p.fold, *p.probabilities]
+            + [p.clip.fields.get(name, "") for name in fields]
+            + [p.clip.checksum]
+            for p in self.predictions
+        ]
+        return csv_bytes([["clip", "label", "predicted", "test_fold", *chances, *fields, "checksum"], *rows])

@@ -1,0 +1,113 @@
+"""The sentences, plots and tables of a cross-validated classifier."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from apps.experiments.report import Column, Plot, Table, as_text, named_axis
+
+Scores = Mapping[str, Any]
+"""`workers.evaluation.metrics.Scores` as stored."""
+
+SHADES = [[0, "rgba(0,114,178,0)"], [0.02, "rgba(0,114,178,0.16)"], [1, "rgba(0,114,178,1)"]]
+TOP_FEATURES = 12
+
+
+def listing(names: Sequence[str]) -> str:
+    names = [name.replace("_", " ") for name in names]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def with_spread(score: Mapping[str, Any]) -> str:
+    spread = f" ± {100 * score['spread']:.1f}" if len(score["by_fold"]) > 1 else ""
+    return f"{score['value']:.1%}{spread}"
+
+
+def sharing_note(shared: Mapping[str, float]) -> str:
+    if not shared:
+        return "No field is still shared between training and test clips."
+    fields = [f"{name} ({share:.0%})" for name, share in shared.items()]
+    return (
+        f"Still shared, with the share of test clips whose value also occurs in training: {listing(fields)}."
+    )
+
+
+def confusion_plot(classes: Sequence[str], scores: Scores, on_click: str = "") -> Plot:
+    counts = np.array(scores["confusion"])
+    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+    names = [as_text(name) for name in classes]
+    heatmap = go.Heatmap(
+        z=shares.tolist(),
+        zmin=0,
+        zmax=1,
+        text=[[str(count or "") for count in row] for row in counts],
+        texttemplate="%{text}",
+        hovertext=[
+            [f"{truth} taken for {guess}: {count}" for guess, count in zip(names, row, strict=True)]
+            for truth, row in zip(names, counts, strict=True)
+        ],
+        hoverinfo="text",
+        colorscale=SHADES,
+        showscale=False,
+        xgap=2,
+        ygap=2,
+    )
+    layout = {
+        "xaxis": named_axis(classes, title="Taken for", showgrid=False, fixedrange=True),
+        "yaxis": named_axis(classes, title="Labelled", showgrid=False, fixedrange=True, autorange="reversed"),
+        "height": min(260 + 24 * len(classes), 900),
+    }
+    caption = "Choose a cell to play its clips." if on_click else ""
+    return Plot(
+        "confusion", "What was taken for what", go.Figure(heatmap, layout), caption, on_click, wide=True
+    )
+
+
+def folds_plot(by_fold: Sequence[float], chance: float, measure: str = "Accuracy") -> Plot:
+    bars = go.Bar(
+        x=list(range(1, len(by_fold) + 1)),
+        y=by_fold,
+        name=measure,
+        hovertemplate="Fold %{x}: %{y:.1%}<extra></extra>",
+    )
+    layout = {
+        "xaxis": {"title": "Fold", "dtick": 1},
+        "yaxis": {"title": measure, "tickformat": ".0%", "range": [0, 1.02]},
+        "shapes": [level_line(chance, "Chance")],
+    }
+    return Plot("folds", f"{measure} by fold", go.Figure(bars, layout))
+
+
+def level_line(level: float, name: str) -> dict[str, Any]:
+    across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
+    return across | {"line": {"dash": "dot", "width": 2}, "name": name, "showlegend": True}
+
+
+def importance_plot(importance: Sequence[tuple[str, float]]) -> Plot:
+    names, shares = zip(*importance[:TOP_FEATURES], strict=True)
+    bars = go.Bar(
+        x=shares, y=list(range(len(names))), orientation="h", hovertemplate="%{x:.1%}<extra></extra>"
+    )
+    layout = {
+        "xaxis": {"title": "Share of all importance", "tickformat": ".1~%"},
+        "yaxis": named_axis(names, autorange="reversed", showgrid=False),
+    }
+    return Plot("importance", "What it relied on most", go.Figure(bars, layout), "Averaged over the folds.")
+
+
+def class_table(classes: Sequence[str], scores: Scores, unit: str = "Clips") -> Table:
+    columns = [
+        Column("Class"),
+        Column(unit, ","),
+        Column("Recall", ".1%"),
+        Column("Precision", ".1%"),
+        Column("F1", ".1%"),
+    ]
+    rows = [
+        [name, row["support"], row["recall"], row["precision"], row["f1"]]
+        for name, row in zip(classes, scores["per_class"], strict=True)
+    ]
+    caption = "Recall is how much of a class was found; precision is how often naming it was right."
+    return Table("classes", "Scores by class", columns, rows, caption)

@@ -1,0 +1,64 @@
+"""Making runs. Every interface comes through here, and then queues or attends the draft."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from apps.datasets.labelling import clean
+from apps.datasets.models import Dataset
+from apps.experiments.experiment import ClipRecord, Experiment, kinds
+from apps.experiments.models import Run
+from workers.errors import InputError
+
+RECORD_FIELDS = [field.name for field in fields(ClipRecord)]
+
+
+def find_kind(kind: str) -> type[Experiment]:
+    if kind not in kinds():
+        raise InputError(f"There is no kind of experiment called “{kind}”; choose from {', '.join(kinds())}.")
+    return kinds()[kind]
+
+
+def create_run(
+    owner: User,
+    dataset: Dataset,
+    kind: str,
+    options: Mapping[str, Any],
+    name: str = "",
+    clips: list[dict[str, Any]] | None = None,
+) -> Run:
+    """`clips` replaces the kind's own choice, when a run is repeated."""
+    experiment_class = find_kind(kind)
+    if not dataset.clips.exists():
+        raise InputError(f"“{dataset}” has no clips yet; import some first.")
+    if dataset.medium not in experiment_class.media:
+        raise InputError(
+            f"“{dataset}” holds {dataset.get_medium_display().lower()}, which a {kind} run cannot use."
+        )
+    values = experiment_class.options_form.from_values(dataset, options).values()
+    if clips is None:
+        chosen = experiment_class.choose_clips(dataset, values).values(*RECORD_FIELDS)
+        # An order that depends on neither the database nor the order of import, so folds do not either.
+        clips = sorted(chosen, key=lambda clip: (clip["name"], clip["checksum"], clip["part"]))
+    if not clips:
+        raise InputError(
+            f"No clip of “{dataset}” can be used yet; label them and answer any questions on its page."
+        )
+    run = Run(kind=kind, owner=owner, dataset=dataset, options=values, clips=clips)
+    experiment = experiment_class(run)
+    experiment.settle()
+    run.name = clean(name or experiment.default_name())
+    run.save()
+    return run
+
+
+def clone_run(owner: User, run: Run, changes: Mapping[str, Any], name: str = "") -> Run:
+    """The same experiment on the dataset as it is now, with some options changed."""
+    only_with = find_kind(run.kind).options_form.only_with
+    ruled_out = {
+        option for option, (other, wanted) in only_with.items() if changes.get(other, wanted) != wanted
+    }
+    kept = {option: value for option, value in run.options.items() if option not in ruled_out}
+    return create_run(owner, run.dataset, run.kind, kept | dict(changes), name)

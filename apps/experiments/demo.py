@@ -1,0 +1,28 @@
+"""The demo: synthetic datasets, and the runs that each kind of experiment offers for them."""
+
+from apps.datasets.models import Dataset
+from apps.datasets.synthetic import DEMOS, demo_dataset
+from apps.experiments.creation import create_run
+from apps.experiments.experiment import kinds
+from apps.jobs import lifecycle
+from apps.jobs.models import Job, Queue
+from apps.jobs.workflow import Call, Plan, Stage, Workflow, register
+
+
+@register
+class Demo(Workflow[Job]):
+    kind = "demo"
+    queue = Queue.IMPORTS
+
+    def plan(self) -> Plan:
+        calls = [Call(self.generate, medium=medium) for medium in DEMOS]
+        return (yield Stage("Generating synthetic dances", calls, until=1))
+
+    def generate(self, medium: str) -> int:
+        return demo_dataset(self.job.owner, medium).pk
+
+    def record(self, result: list[int]) -> None:
+        for dataset in Dataset.objects.filter(pk__in=result).order_by("pk"):
+            for kind, experiment in kinds().items():
+                for options in experiment.demos if dataset.medium in experiment.media else ():
+                    lifecycle.start(create_run(self.job.owner, dataset, kind, options))

@@ -1,0 +1,129 @@
+"""What a kind of experiment declares."""
+
+import platform
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any, ClassVar
+
+from django.db.models import QuerySet
+
+from apps.datasets.files import DatasetFiles
+from apps.datasets.models import Clip, Dataset
+from apps.experiments.models import Run
+from apps.experiments.options import Options
+from apps.experiments.report import Plot, Report
+from apps.jobs.workflow import Workflow, workflows
+
+LIBRARIES = (
+    "dancesite",
+    "numpy",
+    "scipy",
+    "scikit-learn",
+    "xgboost",
+    "xgboost-cpu",
+    "hmmlearn",
+    "librosa",
+    "numba",
+)
+
+
+@dataclass(frozen=True)
+class ClipRecord:
+    """A clip as a run saw it. Later edits and deletions leave it alone."""
+
+    id: int
+    name: str
+    label: str
+    fields: dict[str, str]
+    checksum: str
+    part: str
+    corrections: dict[str, Any]
+    content: str
+    seconds: float
+
+
+@dataclass(frozen=True)
+class Headline:
+    score: float | None
+    text: str
+    """For the run table, such as "93.2% accuracy"."""
+    summary: dict[str, Any] = field(default_factory=dict)
+    """What `run_experiment --json` prints and the API lists."""
+
+
+class Experiment(Workflow[Run]):
+    model = Run
+
+    title: ClassVar[str]
+    question: ClassVar[str]
+    """What it answers, for the page on which a kind is chosen."""
+    media: ClassVar[tuple[str, ...]]
+    options_form: ClassVar[type[Options]]
+    rank: ClassVar[int] = 0
+    """Kinds are listed from the lowest rank, and the first that suits a dataset is offered first."""
+    demos: ClassVar[Sequence[dict[str, Any]]] = ()
+    """The options of each run that the demo starts on its synthetic dataset."""
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return self.job.options
+
+    @cached_property
+    def clips(self) -> list[ClipRecord]:
+        return [ClipRecord(**clip) for clip in self.job.clips]
+
+    @cached_property
+    def files(self) -> DatasetFiles:
+        return DatasetFiles(self.job.dataset)
+
+    @classmethod
+    def choose_clips(cls, dataset: Dataset, options: dict[str, Any]) -> QuerySet[Clip]:
+        return dataset.clips.ready()
+
+    def settle(self) -> None:
+        """Before the run is queued: fill in options that depend on the clips, and raise if it cannot work."""
+
+    def default_name(self) -> str:
+        return self.title
+
+    def headline(self, result: Any) -> Headline:
+        raise NotImplementedError
+
+    def report(self) -> Report:
+        raise NotImplementedError
+
+    def live_plots(self) -> Sequence[Plot]:
+        """Shown while it runs, drawn from the `preview` that the current stage left in `self.job.result`."""
+        return ()
+
+    def exports(self) -> dict[str, Callable[[], bytes]]:
+        """Downloads by file name, besides the tables, the result and the bundle that every run has."""
+        return {}
+
+    def record(self, result: Any) -> None:
+        headline = self.headline(result)
+        self.job.score, self.job.headline, self.job.summary = headline.score, headline.text, headline.summary
+        self.job.versions = library_versions()
+        self.job.save(update_fields=["score", "headline", "summary", "versions"])
+
+
+def kinds() -> dict[str, type[Experiment]]:
+    found = [workflow for workflow in workflows().values() if issubclass(workflow, Experiment)]
+    return {
+        experiment.kind: experiment for experiment in sorted(found, key=lambda experiment: experiment.rank)
+    }
+
+
+def experiment_of(run: Run) -> Experiment:
+    return kinds()[run.kind](run)
+
+
+def library_versions() -> dict[str, str]:
+    versions = {"python": platform.python_version()}
+    for library in LIBRARIES:
+        with suppress(PackageNotFoundError):
+            versions[library] = version(library)
+    return versions

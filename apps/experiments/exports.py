@@ -1,0 +1,35 @@
+"""The files that a finished run offers."""
+
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+from django.http import Http404, HttpResponse
+
+from apps.experiments.bundle import bundle_of
+from apps.experiments.experiment import Experiment, experiment_of
+from apps.experiments.models import Run
+from apps.experiments.report import Report
+from dancesite.downloads import download
+
+
+def exports(experiment: Experiment, report: Report) -> dict[str, Callable[[], bytes]]:
+    run = experiment.job
+    return {
+        **experiment.exports(),
+        **{f"{table.key}.csv": table.csv for table in report.tables},
+        "result.json": lambda: as_json({"options": run.options, "clips": run.clips, **run.result}),
+        "bundle.json": lambda: as_json(bundle_of(run)),
+    }
+
+
+def export_response(run: Run, name: str) -> HttpResponse:
+    experiment = experiment_of(run)
+    offered = exports(experiment, experiment.report()) if run.is_done else {}
+    if name not in offered:
+        raise Http404(f"The run offers {', '.join(offered) or 'no files until it is done'}.")
+    return download(offered[name](), f"run-{run.pk}-{name}")
+
+
+def as_json(value: Any) -> bytes:
+    return orjson.dumps(value, option=orjson.OPT_APPEND_NEWLINE)

@@ -1,0 +1,82 @@
+"""What a finished run has to show. It is drawn afresh from the stored numbers."""
+
+import html
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import plotly.graph_objects as go
+import plotly.io
+
+from dancesite.downloads import csv_bytes
+
+plotly.io.templates.default = None  # static/js/plots.js applies our theme, light or dark
+
+
+def as_text(text: str) -> str:
+    """Plotly reads tags in its labels, so every name that a user chose goes through this."""
+    return html.escape(text, quote=False)
+
+
+def named_axis(names: Sequence[str], **settings: Any) -> dict[str, Any]:
+    """An axis for positions 0, 1, ... that shows names, so that one like “2020” is not taken for a number."""
+    return {"tickvals": list(range(len(names))), "ticktext": [as_text(name) for name in names], **settings}
+
+
+@dataclass(frozen=True)
+class Plot:
+    key: str
+    title: str
+    figure: go.Figure
+    caption: str = ""
+    on_click: str = ""
+    """An address that is shown below the plot, with the clicked point's `x` and `y` as parameters."""
+    wide: bool = False
+
+    @property
+    def json(self) -> str:
+        return self.figure.to_json()
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    format: str = ""
+    """A format specification, such as ".1%", for pages. Exports keep the full number."""
+
+
+@dataclass(frozen=True)
+class Table:
+    key: str
+    title: str
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[Any]]
+    caption: str = ""
+
+    def formatted_rows(self) -> list[list[str]]:
+        return [
+            [
+                "–" if cell is None else format(cell, column.format)
+                for cell, column in zip(row, self.columns, strict=True)
+            ]
+            for row in self.rows
+        ]
+
+    def csv(self) -> bytes:
+        return csv_bytes([[column.title for column in self.columns], *self.rows])
+
+
+@dataclass(frozen=True)
+class Report:
+    answer: str
+    """The result in one sentence."""
+    notes: Sequence[str] = ()
+    scores: dict[str, str] = field(default_factory=dict)
+    """The main figures by name, ready to read. Runs are compared on these."""
+    plots: Sequence[Plot] = ()
+    tables: Sequence[Table] = ()
+    links: dict[str, str] = field(default_factory=dict)
+    """Where to go next: addresses by the text of their buttons."""
+    template: str = ""
+    """Included above the plots, for what only this kind shows. It reads `report.context`."""
+    context: dict[str, Any] = field(default_factory=dict)

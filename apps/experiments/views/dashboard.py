@@ -1,0 +1,37 @@
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from apps.datasets.models import Dataset
+from apps.datasets.summary import summarise
+from apps.experiments.demo import Demo
+from apps.experiments.experiment import experiment_of
+from apps.experiments.models import BULKY_FIELDS, Run
+from apps.jobs import lifecycle
+from apps.jobs.models import Job, Status
+
+
+def dashboard(request: HttpRequest) -> HttpResponse:
+    datasets = Dataset.objects.visible_to(request.user).select_related("owner")
+    runs = Run.objects.visible_to(request.user).select_related("dataset")
+    recent = list(runs.defer(*BULKY_FIELDS)[:8])
+    latest = runs.filter(status=Status.DONE).order_by("-finished_at").values_list("pk", flat=True).first()
+    latest_run = runs.get(pk=latest) if latest else None
+    context = {
+        "cards": [(dataset, summarise(dataset)) for dataset in datasets[:6]],
+        "runs": recent,
+        "latest": latest_run,
+        "report": experiment_of(latest_run).report() if latest_run else None,
+        "demo": Job.objects.visible_to(request.user).filter(kind=Demo.kind).first(),
+        "has_demo": datasets.filter(synthetic=True).exists(),
+    }
+    return render(
+        request, "experiments/dashboard.html", context | {"busy": any(run.is_active for run in recent)}
+    )
+
+
+@require_POST
+def start_demo(request: HttpRequest) -> HttpResponse:
+    if not Job.objects.visible_to(request.user).filter(kind=Demo.kind).active().exists():
+        lifecycle.start(Job.objects.create(kind=Demo.kind, owner=request.user))
+    return redirect("dashboard")

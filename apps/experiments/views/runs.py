@@ -1,0 +1,106 @@
+"""The pages that show runs."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from apps.accounts.access import fetch
+from apps.datasets.models import Dataset
+from apps.experiments.classification import Classification
+from apps.experiments.comparison import MOST_COMPARED, Comparison
+from apps.experiments.experiment import experiment_of, kinds
+from apps.experiments.exports import export_response, exports
+from apps.experiments.filters import ORDERS, RunFilter
+from apps.experiments.models import BULKY_FIELDS, Run
+from apps.jobs import lifecycle
+from apps.jobs.models import Status
+
+
+def fetch_run(request: HttpRequest, pk: int) -> Run:
+    return fetch(request, Run.objects.select_related("dataset"), pk)
+
+
+def run_list(request: HttpRequest) -> HttpResponse:
+    runs = Run.objects.visible_to(request.user).select_related("dataset").defer(*BULKY_FIELDS)
+    page = Paginator(RunFilter(request.GET, runs).qs, 50).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "busy": any(run.is_active for run in page),
+        "datasets": Dataset.objects.visible_to(request.user).values_list("pk", "name"),
+        "kinds": {kind: experiment.title for kind, experiment in kinds().items()},
+        "orders": ORDERS,
+        "statuses": [choice for choice in Status.choices if choice[0] != Status.DRAFT],
+    }
+    return render(request, "experiments/runs.html", context)
+
+
+def run(request: HttpRequest, pk: int) -> HttpResponse:
+    run = fetch_run(request, pk)
+    experiment = experiment_of(run)
+    context = {"run": run, "title": experiment.title, "editable": run.dataset.can_edit(request.user)}
+    if run.is_done:
+        report = experiment.report()
+        context |= {"report": report, "exports": list(exports(experiment, report))}
+    return render(request, "experiments/run.html", context)
+
+
+def live_plots(request: HttpRequest, pk: int) -> HttpResponse:
+    run = fetch_run(request, pk)
+    plots = experiment_of(run).live_plots() if run.is_active and run.result else ()
+    return JsonResponse(
+        [{"key": plot.key, "title": plot.title, "figure": plot.json} for plot in plots], safe=False
+    )
+
+
+def clips(request: HttpRequest, pk: int) -> HttpResponse:
+    """A classifier's test clips: its mistakes, or those in the confusion matrix's column `x` and row `y`."""
+    run = fetch_run(request, pk)
+    experiment = experiment_of(run)
+    if not (run.is_done and isinstance(experiment, Classification) and "predictions" in run.result):
+        raise Http404
+    classes = {str(position): name for position, name in enumerate(run.result["classes"])}
+    truth, guess = classes.get(request.GET.get("y", "")), classes.get(request.GET.get("x", ""))
+    chosen = [
+        prediction
+        for prediction in experiment.predictions
+        if truth in (None, prediction.clip.label)
+        and (prediction.predicted == guess if guess else prediction.predicted != prediction.clip.label)
+    ]
+    page = Paginator(chosen, 8).get_page(request.GET.get("page"))
+    remaining = run.dataset.clips.filter(pk__in=[prediction.clip.id for prediction in page]).in_bulk()
+    context = {
+        "run": run,
+        "classes": classes,
+        "truth": truth,
+        "guess": guess,
+        "page": page,
+        "rows": [(prediction, remaining.get(prediction.clip.id)) for prediction in page],
+    }
+    return render(
+        request, "experiments/clips_panel.html" if request.htmx else "experiments/clips.html", context
+    )  # type: ignore[attr-defined]
+
+
+def export(request: HttpRequest, pk: int, name: str) -> HttpResponse:
+    return export_response(fetch_run(request, pk), name)
+
+
+def compare(request: HttpRequest) -> HttpResponse:
+    ids = [pk for pk in request.GET.getlist("run") if pk.isdecimal()][:100]
+    runs = (
+        Run.objects.visible_to(request.user).filter(pk__in=ids, status=Status.DONE).select_related("dataset")
+    )
+    if not 2 <= runs.count() <= MOST_COMPARED:
+        messages.error(request, f"Tick from 2 to {MOST_COMPARED} finished runs to compare.")
+        return redirect("runs")
+    return render(request, "experiments/compare.html", {"comparison": Comparison(list(runs.order_by("pk")))})
+
+
+@require_POST
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    run = fetch_run(request, pk)
+    lifecycle.delete(run)
+    messages.success(request, f"Deleted “{run}”.")
+    return redirect("runs")

@@ -1,0 +1,1 @@
+"""Long work, split into steps that any worker can claim and that survive a crash."""

@@ -1,0 +1,83 @@
+"""What can be done to a job as a whole."""
+
+import logging
+from collections.abc import Iterable
+from functools import partial
+
+from django.db import transaction
+from django.dispatch import Signal
+from django.utils import timezone
+
+from apps.jobs.models import ACTIVE, Job, Status, Step
+from apps.jobs.workflow import workflow_for
+
+logger = logging.getLogger(__name__)
+
+job_ended = Signal()
+"""Sent with `job_id` after a job is done, has failed or was cancelled."""
+
+
+def start(job: Job) -> None:
+    with transaction.atomic():
+        if Job.objects.filter(pk=job.pk, status=Status.DRAFT).update(status=Status.QUEUED):
+            job.status = Status.QUEUED
+            dispatch(job, [add_planner(job, stage=0)])
+
+
+def cancel(job: Job) -> None:
+    end(job.pk, Status.CANCELLED)
+
+
+def delete(job: Job) -> None:
+    cancel(job)
+    job.delete()
+
+
+def retry(job: Job) -> None:
+    """Carry on from the steps that were finished."""
+    with transaction.atomic():
+        stopped = Job.objects.filter(pk=job.pk, status__in=[Status.FAILED, Status.CANCELLED])
+        fresh = {
+            "started_at": None,
+            "stage_started_at": timezone.now(),
+            "finished_at": None,
+            "attended_at": None,
+        }
+        if stopped.update(status=Status.QUEUED, error="", **fresh):
+            job.refresh_from_db()
+            waiting = job.steps.filter(state=Step.State.WAITING)
+            waiting.update(attempts=0, touched_at=timezone.now())
+            dispatch(job, waiting.only("queue"))
+
+
+def end(job_id: int, status: Status, error: str = "") -> bool:
+    """Stop an active job. Its workers notice at their next report, having lost their claims."""
+    with transaction.atomic():
+        job = Job.objects.filter(pk=job_id, status__in=ACTIVE)
+        if not job.update(status=status, error=error, finished_at=timezone.now()):
+            return False
+        claimed = Step.objects.filter(job=job_id, state=Step.State.CLAIMED)
+        claimed.update(state=Step.State.WAITING, claim=None, progress=0)
+        transaction.on_commit(partial(job_ended.send, Job, job_id=job_id), robust=True)
+    logger.info("job %s %s %s", job_id, status, error)
+    return True
+
+
+def add_planner(job: Job, stage: int) -> Step:
+    return Step.objects.create(job_id=job.pk, stage=stage, position=0, queue=workflow_for(job.kind).queue)
+
+
+def dispatch(job: Job, steps: Iterable[Step]) -> None:
+    if not job.is_attended:
+        transaction.on_commit(partial(send, list(steps)))
+
+
+def send(steps: Iterable[Step]) -> None:
+    from apps.jobs.tasks import perform_step  # commands that attend their own job never load Celery
+
+    try:
+        for step in steps:
+            perform_step.apply_async([step.pk], queue=step.queue, retry=False)
+    except Exception as error:
+        # The rows are the record: an idle worker sends these again.
+        logger.warning("the broker took no message: %s", error)

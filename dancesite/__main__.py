@@ -1,0 +1,3 @@
+from dancesite.cli import main
+
+main()

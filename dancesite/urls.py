@@ -1,0 +1,26 @@
+from django.contrib import admin
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from apps.datasets.api import ClipViewSet, DatasetViewSet, UploadViewSet
+from apps.experiments.api import KindViewSet, RunViewSet
+from apps.jobs.health import healthz
+from dancesite.api import Router
+
+api = Router()
+api.register("datasets", DatasetViewSet, "api-dataset")
+api.register("uploads", UploadViewSet, "api-upload")
+api.register("clips", ClipViewSet, "api-clip")
+api.register("kinds", KindViewSet, "api-kind")
+api.register("runs", RunViewSet, "api-run")
+
+urlpatterns = [
+    path("", include("apps.accounts.urls")),
+    path("", include("apps.datasets.urls")),
+    path("", include("apps.experiments.urls")),
+    path("admin/", admin.site.urls),
+    path("api/v1/", include(api.urls)),
+    path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
+    path("healthz", healthz),
+]

@@ -1,0 +1,23 @@
+// What every page does. Players and plots are elements, so they also work in content that htmx swaps in.
+import "./player.js";
+import "./plots.js";
+
+const dialog = document.getElementById("dialog");
+const dialogContent = document.getElementById("dialog-content");
+dialogContent.addEventListener("htmx:afterSwap", () => dialog.showModal());
+dialog.addEventListener("close", () => dialogContent.replaceChildren());
+dialog.addEventListener("click", (event) => {
+  const { left, right, top, bottom } = dialog.getBoundingClientRect();
+  const inside = event.x >= left && event.x <= right && event.y >= top && event.y <= bottom;
+  if (event.target === dialog && !inside) dialog.close();
+});
+
+document.addEventListener("submit", (event) => {
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (!target.dataset.tickAll) return;
+  for (const box of target.form.querySelectorAll(`[name="${target.dataset.tickAll}"]`)) box.checked = target.checked;
+});

@@ -1,0 +1,151 @@
+// <dance-player src="..." [autoplay] [apart]> plays skeletons that can be scrubbed and orbited.
+// Like a video it has `currentTime`, `duration`, `play()` and `pause()`, and sends "loadeddata" and "timeupdate".
+import { Body } from "./body.js";
+import { Stage } from "./stage.js";
+import { onThemeChange } from "./theme.js";
+
+const MARKUP = `
+  <canvas tabindex="0" role="img" aria-label="The dancer's skeleton. Arrow keys orbit; plus and minus zoom."></canvas>
+  <div class="controls">
+    <button type="button">Play</button>
+    <input type="range" min="0" value="0" aria-label="Frame">
+    <span class="clock"></span>
+    <select aria-label="Speed">
+      <option value="0.25">¼×</option><option value="0.5">½×</option><option value="1" selected>1×</option><option value="2">2×</option>
+    </select>
+  </div>
+  <p class="help"></p>`;
+
+const ORBIT_KEYS = { ArrowLeft: [-0.15, 0], ArrowRight: [0.15, 0], ArrowUp: [0, -0.1], ArrowDown: [0, 0.1] };
+const ZOOM_KEYS = { "+": 1.15, "=": 1.15, "-": 1 / 1.15 };
+
+class DancePlayer extends HTMLElement {
+  static observedAttributes = ["apart"];
+  paused = true;
+  #time = 0;
+  #animation;
+  #listening;
+
+  async connectedCallback() {
+    this.innerHTML = MARKUP;
+    const response = await fetch(this.getAttribute("src")).catch(() => null);
+    if (!response?.ok) return this.#part(".help").replaceChildren("The clip could not be loaded. Reload the page to try again.");
+    this.bodies = (await response.json()).bodies.map((data) => new Body(data));
+    if (!this.isConnected) return;
+    this.duration = Math.max(...this.bodies.map((body) => body.seconds));
+    this.stage = new Stage(this.#part("canvas"), this.bodies, this.hasAttribute("apart"));
+    this.#part("input").max = Math.round(this.duration * this.bodies[0].fps) - 1;
+    this.#listen();
+    this.#showKey();
+    this.dispatchEvent(new Event("loadeddata"));
+    if (this.hasAttribute("autoplay") && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.play();
+  }
+
+  disconnectedCallback() {
+    this.pause();
+    this.#listening?.abort();
+  }
+
+  attributeChangedCallback() {
+    if (!this.stage) return;
+    this.stage.apart = this.hasAttribute("apart");
+    this.#showKey();
+    this.#draw();
+  }
+
+  get currentTime() {
+    return this.#time;
+  }
+
+  set currentTime(seconds) {
+    this.#time = seconds;
+    this.#draw();
+    this.dispatchEvent(new Event("timeupdate"));
+  }
+
+  play() {
+    this.pause();
+    this.paused = false;
+    this.#part("button").textContent = "Pause";
+    let before;
+    const advance = (now) => {
+      const elapsed = ((now - (before ?? now)) / 1000) * this.#part("select").value;
+      before = now;
+      this.#animation = requestAnimationFrame(advance);
+      this.currentTime = (this.#time + elapsed) % this.duration;
+    };
+    this.#animation = requestAnimationFrame(advance);
+  }
+
+  pause() {
+    cancelAnimationFrame(this.#animation);
+    this.paused = true;
+    this.#part("button").textContent = "Play";
+  }
+
+  #part(selector) {
+    return this.querySelector(selector);
+  }
+
+  #draw() {
+    if (!this.stage) return;
+    this.stage.draw(this.#time);
+    this.#part("input").value = Math.floor(this.#time * this.bodies[0].fps + 1e-6);
+    this.#part(".clock").textContent = `${this.#time.toFixed(1)} / ${this.duration.toFixed(1)} s`;
+  }
+
+  #showKey() {
+    const { stage, bodies } = this;
+    const keys =
+      bodies.length > 1 && !stage.apart
+        ? bodies.map((body) => [body.name, stage.colourOf(body)])
+        : [["Left", stage.colours.left], ["Right", stage.colours.right]];
+    if (bodies.some((body) => body.filled?.includes(1))) keys.push(["Filled in", stage.colours.filled]);
+    const spans = keys.map(([text, colour]) => {
+      const key = Object.assign(document.createElement("span"), { className: "key", textContent: text });
+      key.style.setProperty("--key", colour);
+      return key;
+    });
+    this.#part(".help").replaceChildren(...spans, stage.flat ? "" : " Drag to orbit.");
+  }
+
+  #listen() {
+    const { stage } = this;
+    const canvas = this.#part("canvas");
+    const toggle = () => (this.paused ? this.play() : this.pause());
+    this.#part("button").onclick = toggle;
+    this.#part("input").oninput = ({ target }) => {
+      this.pause();
+      this.currentTime = target.value / this.bodies[0].fps;
+    };
+    canvas.onpointerdown = (event) => canvas.setPointerCapture(event.pointerId);
+    canvas.onpointermove = (event) => {
+      if (!canvas.hasPointerCapture(event.pointerId)) return;
+      stage.orbit(event.movementX / 120, event.movementY / 200);
+      this.#draw();
+    };
+    canvas.onwheel = (event) => {
+      if (!event.ctrlKey) return; // a pinch; plain scrolling belongs to the page
+      event.preventDefault();
+      stage.magnify(Math.exp(-event.deltaY / 200));
+      this.#draw();
+    };
+    canvas.onkeydown = (event) => {
+      if (event.key === " ") toggle();
+      else if (event.key in ORBIT_KEYS) stage.orbit(...ORBIT_KEYS[event.key]);
+      else if (event.key in ZOOM_KEYS) stage.magnify(ZOOM_KEYS[event.key]);
+      else return;
+      event.preventDefault();
+      this.#draw();
+    };
+    new ResizeObserver(() => this.#draw()).observe(this);
+    this.#listening = new AbortController();
+    onThemeChange(() => {
+      stage.readTheme();
+      this.#showKey();
+      this.#draw();
+    }, this.#listening.signal);
+  }
+}
+
+customElements.define("dance-player", DancePlayer);
