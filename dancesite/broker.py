@@ -31,7 +31,7 @@ class Channel(sqlalchemy.Channel):
         self.session.rollback()  # another process declared the queue first
         return super()._get_or_create(queue)
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: float | None = None) -> Any:
         message = super()._get(queue)
         # kombu only hides a delivered message, so the file would grow for ever.
         self.session.query(self.message_cls).filter_by(visible=False).delete()

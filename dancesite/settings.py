@@ -32,6 +32,7 @@ INSTALLED_APPS = [
     "apps.jobs",
     "apps.datasets",
     "apps.experiments",
+    "apps.recognition",
     "django.contrib.admin",
     "django.contrib.auth",
     "django.contrib.contenttypes",

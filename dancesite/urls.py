@@ -5,6 +5,7 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 from apps.datasets.api import ClipViewSet, DatasetViewSet, UploadViewSet
 from apps.experiments.api import KindViewSet, RunViewSet
 from apps.jobs.health import healthz
+from apps.recognition.api import PredictionViewSet, TrainedModelViewSet, TrainingViewSet
 from dancesite.api import Router
 
 api = Router()
@@ -13,11 +14,15 @@ api.register("uploads", UploadViewSet, "api-upload")
 api.register("clips", ClipViewSet, "api-clip")
 api.register("kinds", KindViewSet, "api-kind")
 api.register("runs", RunViewSet, "api-run")
+api.register("trainings", TrainingViewSet, "api-training")
+api.register("models", TrainedModelViewSet, "api-model")
+api.register("predictions", PredictionViewSet, "api-prediction")
 
 urlpatterns = [
     path("", include("apps.accounts.urls")),
     path("", include("apps.datasets.urls")),
     path("", include("apps.experiments.urls")),
+    path("", include("apps.recognition.urls")),
     path("admin/", admin.site.urls),
     path("api/v1/", include(api.urls)),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),

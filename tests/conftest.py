@@ -4,7 +4,12 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-pytest_plugins = ["tests.support.app", "tests.support.services", "tests.support.server", "tests.support.browser"]
+pytest_plugins = [
+    "tests.support.app",
+    "tests.support.services",
+    "tests.support.server",
+    "tests.support.browser",
+]
 
 # Two test processes share the cores, as the workers do.
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):

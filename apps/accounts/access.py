@@ -2,9 +2,12 @@
 
 from typing import Any, TypeVar
 
+from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model
+from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
+from django_htmx.middleware import HtmxDetails
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.relations import PrimaryKeyRelatedField
 from rest_framework.serializers import Serializer
@@ -13,6 +16,13 @@ from rest_framework.viewsets import GenericViewSet
 from apps.accounts.models import GuardedQuerySet
 
 M = TypeVar("M", bound=Model)
+
+
+class SignedInRequest(HttpRequest):
+    """What a view is given, since `LoginRequiredMiddleware` turns strangers away."""
+
+    user: User
+    htmx: HtmxDetails
 
 
 def fetch(request: Any, objects: GuardedQuerySet[M], pk: int | str) -> M:

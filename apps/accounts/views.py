@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
@@ -11,6 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
 from rest_framework.authtoken.models import Token
 
+from apps.accounts.access import SignedInRequest
 from apps.accounts.sign_in import tokens
 
 
@@ -28,8 +27,8 @@ def sign_in_by_link(request: HttpRequest, pk: int, token: str) -> HttpResponse:
 
 
 @never_cache
-def account(request: HttpRequest) -> HttpResponse:
-    user: Any = request.user
+def account(request: SignedInRequest) -> HttpResponse:
+    user = request.user
     form_class = PasswordChangeForm if user.has_usable_password() else SetPasswordForm
     form = form_class(user, request.POST or None)
     if form.is_valid():
@@ -41,7 +40,7 @@ def account(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-def renew_token(request: HttpRequest) -> HttpResponse:
+def renew_token(request: SignedInRequest) -> HttpResponse:
     Token.objects.filter(user=request.user).delete()
     Token.objects.create(user=request.user)
     return redirect("account")

@@ -48,7 +48,8 @@ class ClipAdmin(GuardedAdmin):
         "questions",
         "details",
     ]
-    fields = ["name", "label", "fields", *readonly_fields]
+
+    exclude = ["upload", "suffix", "content"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False  # clips come from uploads
@@ -69,7 +70,8 @@ class ClipAdmin(GuardedAdmin):
 
 class UploadedFileInline(admin.TabularInline):
     model = UploadedFile
-    fields = readonly_fields = ["path", "size"]
+    fields = ["path", "size"]
+    readonly_fields = ["path", "size"]
     max_num = 0
     can_delete = False
 

@@ -1,4 +1,4 @@
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from django.db import models
 from django.db.models.fields.json import KeyTextTransform
@@ -22,6 +22,9 @@ class Dataset(Shared):
     description = models.TextField(blank=True, max_length=10_000)
     medium = models.CharField(max_length=10, choices=Medium, blank=True, help_text="Set by the first import.")
     synthetic = models.BooleanField(default=False, help_text="Generated, not recorded.")
+    dances = models.JSONField(
+        default=dict, blank=True, help_text="Names, tempos and counting hints by label."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
     changed_at = models.DateTimeField(
         default=timezone.now, editable=False, help_text="When its clips last changed."
@@ -60,7 +63,7 @@ class InDatasetQuerySet(GuardedQuerySet[M]):
         return self.filter(dataset__in=Dataset.objects.editable_by(user))
 
 
-class DatasetJobQuerySet(InDatasetQuerySet[M], JobQuerySet[M]):
+class DatasetJobQuerySet(InDatasetQuerySet[M], JobQuerySet[M]):  # type: ignore[override]
     pass
 
 
@@ -69,7 +72,7 @@ class DatasetJob(Job):
 
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="%(class)ss")
 
-    objects = DatasetJobQuerySet.as_manager()
+    objects: ClassVar[Any] = DatasetJobQuerySet.as_manager()
 
     class Meta:
         abstract = True

@@ -7,12 +7,10 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 from django.contrib.auth.models import User
-from django.utils import timezone
 
 from apps.datasets.models import Dataset, Medium, Upload
 from apps.datasets.workflows import Import
-from apps.jobs import lifecycle
-from apps.jobs.attending import perform_next
+from apps.jobs.attending import perform_here
 from dancesite.downloads import csv_bytes
 from workers.errors import InputError
 from workers.motion.synthetic import STYLES, synthetic_dance
@@ -56,13 +54,8 @@ def demo_dataset(owner: User, medium: str) -> Dataset:
         folder = Path(scratch, "demo")
         folder.mkdir()
         write_demo(medium, folder)
-        upload = Upload.objects.create(
-            kind=Import.kind, owner=owner, dataset=dataset, local_path=str(folder), attended_at=timezone.now()
-        )
-        lifecycle.start(upload)
-        while perform_next(upload.pk):
-            Upload.objects.filter(pk=upload.pk).update(attended_at=timezone.now())
-    upload.refresh_from_db()
+        upload = Upload.objects.create(kind=Import.kind, owner=owner, dataset=dataset, local_path=str(folder))
+        perform_here(upload)
     if not upload.is_done:
         raise InputError(upload.error or "The demo's import was stopped.")
     return dataset

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from apps.datasets.models import Upload
-from apps.datasets.views import clips, datasets
+from apps.datasets.views import clips, datasets, music
 from apps.jobs.views import job_urls
 
 urlpatterns = [
@@ -18,4 +18,5 @@ urlpatterns = [
     path("clips/<int:pk>/preview/", clips.preview, name="clip-preview"),
     path("clips/<int:pk>/motion.json", clips.motion, name="clip-motion"),
     path("clips/<int:pk>/original", clips.original, name="clip-original"),
+    *music.urlpatterns,
 ]

@@ -3,7 +3,7 @@ from typing import Any
 from django.http import HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
-from rest_framework import serializers, status
+from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -17,7 +17,6 @@ from apps.experiments.experiment import kinds
 from apps.experiments.exports import export_response
 from apps.experiments.filters import RunFilter
 from apps.experiments.models import BULKY_FIELDS, Run
-from apps.jobs import lifecycle
 from apps.jobs.api import JOB_FIELDS, JobSerializer, JobViewSet
 
 
@@ -70,10 +69,6 @@ class RunViewSet(JobViewSet):
     def files(self, request: Request, pk: str, name: str) -> HttpResponse:
         """A finished run's `result.json`, `bundle.json`, `predictions.csv` and so on."""
         return export_response(self.get_object(), name)
-
-    def queue(self, run: Run) -> Response:
-        lifecycle.start(run)
-        return Response(self.get_serializer(run).data, status.HTTP_201_CREATED)
 
 
 class OptionSerializer(serializers.Serializer):

@@ -16,13 +16,13 @@ class Demo(Workflow[Job]):
 
     def plan(self) -> Plan:
         calls = [Call(self.generate, medium=medium) for medium in DEMOS]
-        return (yield Stage("Generating synthetic dances", calls, until=1))
+        return {"datasets": (yield Stage("Generating synthetic clips", calls, until=1))}
 
     def generate(self, medium: str) -> int:
         return demo_dataset(self.job.owner, medium).pk
 
-    def record(self, result: list[int]) -> None:
-        for dataset in Dataset.objects.filter(pk__in=result).order_by("pk"):
+    def record(self, result: dict[str, list[int]]) -> None:
+        for dataset in Dataset.objects.filter(pk__in=result["datasets"]).order_by("pk"):
             for kind, experiment in kinds().items():
                 for options in experiment.demos if dataset.medium in experiment.media else ():
                     lifecycle.start(create_run(self.job.owner, dataset, kind, options))

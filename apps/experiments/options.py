@@ -18,7 +18,8 @@ class Choice(forms.ChoiceField):
     """The first choice is the default."""
 
     def __init__(self, choices: Mapping[str, str], **kwargs: Any) -> None:
-        super().__init__(choices=list(choices.items()), **{"initial": next(iter(choices))} | kwargs)
+        kwargs.setdefault("initial", next(iter(choices)))
+        super().__init__(choices=list(choices.items()), **kwargs)
 
     def to_python(self, value: Any) -> str:
         return str(super().to_python(value)).strip().lower()
@@ -45,8 +46,8 @@ class Switch(forms.Field):
 class Names(forms.CharField):
     """A list, typed with commas or given as a JSON list."""
 
-    def __init__(self, **kwargs: Any) -> None:
-        super().__init__(**{"required": False, "initial": list} | kwargs)
+    def __init__(self, initial: Iterable[str] = (), **kwargs: Any) -> None:
+        super().__init__(required=False, initial=list(initial), **kwargs)
 
     def prepare_value(self, value: Any) -> str:
         return ", ".join(map(str, value)) if isinstance(value, list) else value
@@ -122,5 +123,9 @@ class Options(forms.Form):
     @classmethod
     def describe(cls) -> Iterator[dict[str, Any]]:
         for name, field in sorted(cls.base_fields.items(), key=lambda item: item[0] == "seed"):
-            default = field.initial() if callable(field.initial) else field.initial
-            yield {"name": name, "default": default, "choices": choices_of(field), "help": field.help_text}
+            yield {
+                "name": name,
+                "default": field.initial,
+                "choices": choices_of(field),
+                "help": field.help_text,
+            }

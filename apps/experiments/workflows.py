@@ -1,7 +1,4 @@
-from importlib import import_module
-from pkgutil import iter_modules
-
 from apps.experiments import demo, kinds  # noqa: F401 (importing registers it)
+from apps.jobs.workflow import import_all
 
-for module in iter_modules(kinds.__path__):
-    import_module(f"{kinds.__name__}.{module.name}")
+import_all(kinds)

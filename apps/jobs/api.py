@@ -3,7 +3,7 @@
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
-from rest_framework import mixins, serializers
+from rest_framework import mixins, serializers, status
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -44,6 +44,10 @@ class JobViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.Destro
 
     def perform_destroy(self, job: Job) -> None:
         lifecycle.delete(job)
+
+    def queue(self, draft: Job) -> Response:
+        lifecycle.start(draft)
+        return Response(self.get_serializer(draft).data, status.HTTP_201_CREATED)
 
     def apply(self, change: Any) -> Response:
         job: Job = self.get_object()

@@ -26,11 +26,23 @@ def perform_next(job_id: int) -> bool:
     return any(execution.perform(pk) for pk in list(waiting[: settings.WORKERS]))
 
 
-def attend(job: Job) -> None:
-    """Start a draft job and return when it is done, showing progress on standard error."""
+def perform_here(job: Job) -> None:
+    """Start a draft job and do all of it in this process."""
+    start_attended(job)
+    while perform_next(job.pk):
+        Job.objects.filter(pk=job.pk).update(attended_at=timezone.now())
+    job.refresh_from_db()
+
+
+def start_attended(job: Job) -> None:
     job.attended_at = timezone.now()
     job.save(update_fields=["attended_at"])
     lifecycle.start(job)
+
+
+def attend(job: Job) -> None:
+    """Start a draft job and return when it is done, showing progress on standard error."""
+    start_attended(job)
     helpers = [fork_helper(job.pk) for _ in range(settings.WORKERS)]
     try:
         with progress_bar("Starting") as show:

@@ -62,7 +62,7 @@ class Job(models.Model):
         blank=True,
         help_text="When the command that works on it, in place of the queue, last spoke.",
     )
-    result = models.JSONField(null=True, blank=True, help_text="While it runs, a preview of the result.")
+    result = models.JSONField(default=dict, blank=True, help_text="While it runs, a preview of the result.")
 
     objects = JobQuerySet.as_manager()
 

@@ -1,8 +1,11 @@
 """How an app describes a kind of job."""
 
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
+from importlib import import_module
+from pkgutil import iter_modules
+from types import ModuleType
 from typing import Any, ClassVar, Generic, TypeVar
 
 from django.utils.module_loading import autodiscover_modules
@@ -27,11 +30,11 @@ class Stage:
     calls: Sequence[Call]
     until: float
     """The share of the job that is done when this stage ends."""
-    preview: Any = None
+    preview: dict[str, Any] = field(default_factory=dict)
     """Stands as the job's result meanwhile, for live plots."""
 
 
-Plan = Generator[Stage, list[Any], Any]
+Plan = Generator[Stage, list[Any], dict[str, Any]]
 
 
 class Workflow(Generic[J]):
@@ -68,6 +71,12 @@ W = TypeVar("W", bound=type[Workflow[Any]])
 def register(workflow: W) -> W:
     _registered[workflow.kind] = workflow
     return workflow
+
+
+def import_all(package: ModuleType) -> None:
+    """Import a package's modules, each of which registers what it adds."""
+    for module in iter_modules(package.__path__):
+        import_module(f"{package.__name__}.{module.name}")
 
 
 @cache

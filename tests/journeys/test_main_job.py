@@ -32,7 +32,9 @@ def test_from_a_zip_to_the_plots(page, server, tmp_path):
     page.get_by_role("link", name="New run").click()
     page.get_by_label("Recipe").select_option("paper")
     page.get_by_role("button", name="Start the run").click()
-    answer = re.compile(r"Right for \d+% of clips whose dancer and choreography it had not seen; chance is 33%")
+    answer = re.compile(
+        r"Right for \d+% of clips whose dancer and choreography it had not seen; chance is 33%"
+    )
     expect(page.locator(".answer")).to_have_text(answer)
 
     confusion = page.locator("dance-plot[name=confusion]")

@@ -44,7 +44,9 @@ class Installation:
     def serve(self, workers=1):
         command = [*self.program, "serve", "--port", str(self.port), "--workers", str(workers)]
         with self.log.open("w") as log:
-            self.process = subprocess.Popen(command, env=self.environment, cwd=self.folder, stdout=log, stderr=log)
+            self.process = subprocess.Popen(
+                command, env=self.environment, cwd=self.folder, stdout=log, stderr=log
+            )
         self.link = wait_for(self.printed_link)
         return self
 
@@ -65,7 +67,9 @@ class Installation:
 
     def api(self, method, path, **options):
         headers = {"Authorization": f"Token {self.token}"}
-        response = requests.request(method, f"{self.url}/api/v1/{path}", headers=headers, timeout=60, **options)
+        response = requests.request(
+            method, f"{self.url}/api/v1/{path}", headers=headers, timeout=60, **options
+        )
         assert response.ok, response.text
         return response.json() if response.content else None
 

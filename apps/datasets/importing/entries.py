@@ -42,7 +42,9 @@ class Entry:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(**data | {"sources": [Source(**source) for source in data["sources"]]})
+        entry = cls(**data)
+        entry.sources = [Source(**source) for source in data["sources"]]
+        return entry
 
 
 class Verdict(StrEnum):

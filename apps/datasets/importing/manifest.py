@@ -35,8 +35,8 @@ class NameIndex(Generic[T]):
                 for start in range(len(parts)):
                     self.by_ending["/".join(parts[start:])].add(item)
 
-    def __contains__(self, name: str) -> bool:
-        return bool(self.find(name))
+    def __contains__(self, name: object) -> bool:
+        return bool(self.find(str(name)))
 
     def find(self, name: str, beside: str = "") -> set[T]:
         """`beside` is the manifest's folder. A path from another machine counts if it ends with ours."""

@@ -10,7 +10,7 @@ from django.db import DatabaseError, transaction
 from apps.datasets.files import DatasetFiles, file_checksum
 from apps.datasets.importing.entries import Entry, Outcome, Verdict
 from apps.datasets.importing.sources import Opener
-from apps.datasets.labelling import LABEL, Spellings, apply_tags, clean, retag
+from apps.datasets.labelling import LABEL, Spellings, Tags, apply_tags, clean, retag
 from apps.datasets.media import read_clips
 from apps.datasets.models import Clip, Dataset, Upload
 from dancesite import storage
@@ -93,7 +93,8 @@ class Batch:
             "pk", "checksum", "upload", "path", "name", "label", named=True
         ):
             stored[clip.checksum].append(clip)
-        outcomes, restated, seen = [], {}, set()
+        outcomes, seen = [], set()
+        restated: dict[int, Tags] = {}
         for entry, checksum in checksums.items():
             clips = stored[checksum]
             if not clips:

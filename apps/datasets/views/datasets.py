@@ -109,7 +109,7 @@ def manifest(request: HttpRequest, pk: int) -> HttpResponse:
 
 def upload(request: HttpRequest, pk: int) -> HttpResponse:
     upload = fetch(request, Upload.objects.select_related("dataset"), pk)
-    notes = sorted((upload.result or {}).get("notes", []), key=lambda note: note["verdict"] != "failed")
+    notes = sorted(upload.result.get("notes", []), key=lambda note: note["verdict"] != "failed")
     context = {
         "upload": upload,
         "editable": upload.dataset.can_edit(request.user),

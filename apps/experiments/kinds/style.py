@@ -172,7 +172,7 @@ class Style(Classification):
             "hold_out": self.options["hold_out"],
             "still_shared": list(result["shared"]),
         }
-        return Headline(summary["accuracy"], f"{summary['accuracy']:.1%} accuracy", summary)
+        return Headline(scores["accuracy"]["value"], f"{summary['accuracy']:.1%} accuracy", summary)
 
     def report(self) -> Report:
         result = self.job.result

@@ -2,6 +2,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from apps.accounts.access import SignedInRequest
 from apps.datasets.models import Dataset
 from apps.datasets.summary import summarise
 from apps.experiments.demo import Demo
@@ -31,7 +32,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
 
 
 @require_POST
-def start_demo(request: HttpRequest) -> HttpResponse:
+def start_demo(request: SignedInRequest) -> HttpResponse:
     if not Job.objects.visible_to(request.user).filter(kind=Demo.kind).active().exists():
         lifecycle.start(Job.objects.create(kind=Demo.kind, owner=request.user))
     return redirect("dashboard")

@@ -6,7 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from apps.accounts.access import fetch
+from apps.accounts.access import SignedInRequest, fetch
 from apps.datasets.models import Dataset
 from apps.experiments.classification import Classification
 from apps.experiments.comparison import MOST_COMPARED, Comparison
@@ -54,7 +54,7 @@ def live_plots(request: HttpRequest, pk: int) -> HttpResponse:
     )
 
 
-def clips(request: HttpRequest, pk: int) -> HttpResponse:
+def clips(request: SignedInRequest, pk: int) -> HttpResponse:
     """A classifier's test clips: its mistakes, or those in the confusion matrix's column `x` and row `y`."""
     run = fetch_run(request, pk)
     experiment = experiment_of(run)
@@ -80,7 +80,7 @@ def clips(request: HttpRequest, pk: int) -> HttpResponse:
     }
     return render(
         request, "experiments/clips_panel.html" if request.htmx else "experiments/clips.html", context
-    )  # type: ignore[attr-defined]
+    )
 
 
 def export(request: HttpRequest, pk: int, name: str) -> HttpResponse:

@@ -7,7 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from apps.accounts.access import fetch
+from apps.accounts.access import SignedInRequest, fetch
 from apps.datasets.models import Dataset
 from apps.experiments.bundle import repeat_run
 from apps.experiments.creation import create_run
@@ -24,25 +24,29 @@ def choose_dataset(request: HttpRequest) -> HttpResponse:
     return render(request, "experiments/choose_dataset.html", {"datasets": datasets})
 
 
-def new_run(request: Any, pk: int) -> HttpResponse:
+def new_run(request: SignedInRequest, pk: int) -> HttpResponse:
     """The address may give `kind`, and initial values for any of its options."""
     dataset = fetch(request, Dataset.objects.all(), pk)
     offered = {kind: experiment for kind, experiment in kinds().items() if dataset.medium in experiment.media}
     if not offered:
         messages.error(request, "Add some clips before starting a run.")
         return redirect(dataset)
-    experiment = offered.get(request.GET.get("kind")) or next(iter(offered.values()))
+    experiment = offered.get(request.GET.get("kind", "")) or next(iter(offered.values()))
     titles = {kind: other.title for kind, other in offered.items()}
     return options_page(request, dataset, experiment, request.GET.dict(), titles=titles)
 
 
-def clone(request: Any, pk: int) -> HttpResponse:
+def clone(request: SignedInRequest, pk: int) -> HttpResponse:
     run = fetch(request, Run.objects.defer(*BULKY_FIELDS), pk)
     return options_page(request, run.dataset, kinds()[run.kind], run.options, cloned=run)
 
 
 def options_page(
-    request: Any, dataset: Dataset, experiment: type[Experiment], initial: dict[str, Any], **context: Any
+    request: SignedInRequest,
+    dataset: Dataset,
+    experiment: type[Experiment],
+    initial: dict[str, Any],
+    **context: Any,
 ) -> HttpResponse:
     form = experiment.options_form(dataset, request.POST or None, initial=initial)
     if form.is_valid():
@@ -60,12 +64,12 @@ def options_page(
 
 
 @require_POST
-def repeat(request: Any, pk: int) -> HttpResponse:
+def repeat(request: SignedInRequest, pk: int) -> HttpResponse:
     dataset = fetch(request, Dataset.objects.all(), pk)
     try:
-        if "bundle" not in request.FILES:
+        if (bundle := request.FILES.get("bundle")) is None:
             raise InputError("Choose a bundle.json to repeat.")
-        run = repeat_run(request.user, dataset, request.FILES["bundle"])
+        run = repeat_run(request.user, dataset, bundle)
     except InputError as error:
         messages.error(request, str(error))
         return redirect("new-run", pk)

@@ -1,0 +1,1 @@
+"""Trained models, and using them on new clips."""

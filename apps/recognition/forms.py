@@ -1,0 +1,27 @@
+from typing import Any
+
+from django import forms
+from django.db.models import QuerySet
+
+from apps.datasets.models import NAME_LENGTH
+from apps.recognition.models import TrainedModel
+
+
+class TrainingForm(forms.Form):
+    name = forms.CharField(
+        max_length=NAME_LENGTH, help_text="The name of one of your models adds a version to it."
+    )
+
+
+class ClassifyForm(forms.Form):
+    model = forms.ModelChoiceField(
+        TrainedModel.objects.none(), required=False, empty_label="The starter model that suits the file"
+    )
+    fps = forms.FloatField(
+        label="Frames a second", required=False, help_text="Only for motion files that do not state it."
+    )
+    file = forms.FileField()
+
+    def __init__(self, models: QuerySet[TrainedModel], *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields["model"].queryset = models  # type: ignore[attr-defined]

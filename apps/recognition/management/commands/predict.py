@@ -1,0 +1,53 @@
+from argparse import ArgumentParser
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from django.contrib.auth.models import User
+
+from apps.accounts.sign_in import acting_user
+from apps.datasets.media import medium_of
+from apps.recognition.judging import read_one
+from apps.recognition.method import Verdict, method_of
+from apps.recognition.models import TrainedModel
+from apps.recognition.versions import find_model, starter_for
+from dancesite import command
+from workers.errors import InputError, naming
+
+
+class Command(command.Command):
+    help = "Name the style of a dance, or the dance that fits some music. Nothing is stored."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("files", nargs="+", type=Path, metavar="FILE")
+        parser.add_argument("--model", metavar="NAME", help="default: the starter model that suits each file")
+        parser.add_argument("--fps", type=float, help="frames a second, in place of what the files say")
+        parser.add_argument("--user", help="default: the first administrator")
+        parser.add_argument("--json", action="store_true", help="one line of JSON for each file")
+
+    def handle(self, files: list[Path], fps: float | None, **options: Any) -> None:
+        user = acting_user(options["user"])
+        model = find_model(user, options["model"]) if options["model"] else None
+        failures = []
+        for file in files:
+            try:
+                verdict = judge_file(file, user, model, fps)
+            except InputError as error:
+                failures.append(str(error))
+                continue
+            if options["json"]:
+                self.print_json({"file": str(file), **asdict(verdict)})
+            else:
+                self.stdout.write(f"{file}: {verdict.message}")
+        if failures:
+            raise InputError("\n".join(failures))
+
+
+def judge_file(file: Path, user: User, model: TrainedModel | None, fps: float | None) -> Verdict:
+    with naming(str(file)), command.progress_bar(f"Reading {file.name}") as progress:
+        if not file.is_file():
+            raise InputError("There is no such file.")
+        model = model or starter_for(user, medium_of(file))
+        assert model.champion
+        clip = read_one(file, model.medium, {"fps": fps}, progress)
+        return method_of(model.champion).judge(model.champion, clip, progress)

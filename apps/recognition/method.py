@@ -1,0 +1,90 @@
+"""What recognition needs from each medium."""
+
+from dataclasses import dataclass, field
+from functools import cache, lru_cache
+from typing import Any, ClassVar, TypeVar
+
+from apps.experiments.models import Run
+from apps.experiments.report import Report
+from apps.jobs.workflow import import_all
+from apps.recognition import methods
+from apps.recognition.models import ModelVersion, Prediction
+from workers.types import Progress
+
+
+@dataclass(frozen=True)
+class Card:
+    """What someone should know before trusting a model, in whole sentences."""
+
+    classes: list[str]
+    data: str
+    protocol: str
+    scores: dict[str, str]
+    limits: list[str]
+    credits: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    label: str | None
+    """The best guess, even when it abstains. None when there was nothing to judge."""
+    confidence: float
+    answered: bool
+    message: str
+    """The answer in a sentence, or why there is none."""
+    probabilities: dict[str, float]
+    details: dict[str, Any] = field(default_factory=dict)
+
+
+class Method:
+    medium: ClassVar[str]
+    starter_name: ClassVar[str]
+    """Its starter model is starters/<medium>.npz, with the card in starters/<medium>.json."""
+    model_template: ClassVar[str] = ""
+    """Included in the page of a model, for what only this medium offers."""
+
+    def can_train(self, run: Run) -> bool:
+        raise NotImplementedError
+
+    def train(self, run: Run, progress: Progress) -> tuple[bytes, Card]:
+        raise NotImplementedError
+
+    def load(self, weights: bytes) -> Any:
+        raise NotImplementedError
+
+    def judge(self, version: ModelVersion, clip: bytes, progress: Progress) -> Verdict:
+        """`clip` is a motion or sound in its stored form."""
+        raise NotImplementedError
+
+    def report(self, prediction: Prediction) -> Report:
+        raise NotImplementedError
+
+
+_registered: dict[str, Method] = {}
+M = TypeVar("M", bound=type[Method])
+
+
+def register(method: M) -> M:
+    _registered[method.medium] = method()
+    return method
+
+
+@cache
+def all_methods() -> dict[str, Method]:
+    import_all(methods)
+    return _registered
+
+
+def method_of(version: ModelVersion) -> Method:
+    return all_methods()[version.model.medium]
+
+
+def loaded(version: ModelVersion) -> Any:
+    """The version's weights as its method's object, kept in memory between requests."""
+    return _load(version.model.medium, version.checksum)
+
+
+@lru_cache(maxsize=16)
+def _load(medium: str, checksum: str) -> Any:
+    weights = ModelVersion.objects.filter(checksum=checksum).values_list("weights", flat=True)[0]
+    return all_methods()[medium].load(bytes(weights))

@@ -1,0 +1,102 @@
+from typing import Any, Self
+
+from django.db import models
+from django.urls import reverse
+
+from apps.accounts.models import GuardedQuerySet, Shared, SharedQuerySet
+from apps.datasets.models import NAME_LENGTH, DatasetJob, Medium
+from apps.experiments.models import Run
+from apps.jobs.models import Job
+
+
+class TrainedModelQuerySet(SharedQuerySet["TrainedModel"]):
+    def visible_to(self, user: Any) -> Self:
+        return super().visible_to(user) | self.filter(starter=True)
+
+
+class TrainedModel(Shared):
+    """A name that people use and share. Its champion is the version that answers."""
+
+    name = models.CharField(max_length=NAME_LENGTH)
+    medium = models.CharField(max_length=10, choices=Medium)
+    starter = models.BooleanField(
+        default=False, help_text="It came with Dancesite, and every user may use it."
+    )
+    champion = models.ForeignKey("ModelVersion", models.RESTRICT, null=True, blank=True, related_name="+")
+    link_token = models.SlugField(blank=True, editable=False, help_text="Set while it is published.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = TrainedModelQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["starter", "-pk"]
+        constraints = [models.UniqueConstraint(fields=["owner", "name"], name="one_model_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("model", args=[self.pk])
+
+
+class VersionQuerySet(GuardedQuerySet["ModelVersion"]):
+    def visible_to(self, user: Any) -> Self:
+        return self.filter(model__in=TrainedModel.objects.visible_to(user))
+
+    def editable_by(self, user: Any) -> Self:
+        return self.filter(model__in=TrainedModel.objects.editable_by(user))
+
+
+class ModelVersion(models.Model):
+    """Weights that never change, with a card that says where they came from."""
+
+    model = models.ForeignKey(TrainedModel, models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    run = models.ForeignKey(Run, models.SET_NULL, null=True, blank=True, related_name="model_versions")
+    card = models.JSONField()
+    operating_point = models.JSONField(default=dict, blank=True, help_text="In place of the weights' own.")
+    checksum = models.CharField(max_length=64)
+    created_at = models.DateTimeField(auto_now_add=True)
+    weights = models.BinaryField()
+
+    objects = VersionQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["model_id", "-number"]
+        constraints = [models.UniqueConstraint(fields=["model", "number"], name="one_version_per_number")]
+
+    def __str__(self) -> str:
+        return f"{self.model}, version {self.number}"
+
+
+class Training(DatasetJob):
+    """A run's recipe, being trained on all of the run's clips."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="trainings")
+    model_name = models.CharField(max_length=NAME_LENGTH)
+
+    def get_absolute_url(self) -> str:
+        return reverse("training", args=[self.pk])
+
+
+class Prediction(Job):
+    """One file, judged by one version. Its result is a `Verdict`."""
+
+    version = models.ForeignKey(ModelVersion, models.CASCADE, related_name="predictions")
+    file_name = models.CharField(max_length=NAME_LENGTH)
+    suffix = models.CharField(max_length=20)
+    corrections = models.JSONField(default=dict, blank=True)
+
+    def __str__(self) -> str:
+        return self.file_name
+
+    def get_absolute_url(self) -> str:
+        return reverse("prediction", args=[self.pk])
+
+    @property
+    def original(self) -> str:
+        return f"{self.folder}/original{self.suffix}"
+
+    @property
+    def stored_clip(self) -> str:
+        return f"{self.folder}/clip"

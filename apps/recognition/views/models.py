@@ -1,0 +1,79 @@
+"""The pages that make and show trained models."""
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from apps.accounts.access import SignedInRequest, fetch, require_owner
+from apps.experiments.models import BULKY_FIELDS, Run
+from apps.jobs import lifecycle
+from apps.recognition import versions
+from apps.recognition.forms import TrainingForm
+from apps.recognition.method import all_methods
+from apps.recognition.models import ModelVersion, TrainedModel, Training
+from apps.recognition.ordering import create_training
+from workers.errors import InputError
+
+
+def model_list(request: SignedInRequest) -> HttpResponse:
+    page = Paginator(versions.usable_models(request.user), 24).get_page(request.GET.get("page"))
+    return render(request, "recognition/models.html", {"page": page})
+
+
+def model(request: SignedInRequest, pk: int) -> HttpResponse:
+    model = fetch(request, TrainedModel.objects.all(), pk)
+    history = list(model.versions.defer("weights"))
+    asked = [version for version in history if str(version.number) == request.GET.get("version")]
+    context = {
+        "model": model,
+        "versions": history,
+        "version": asked[0]
+        if asked
+        else next(version for version in history if version.pk == model.champion_id),
+        "editable": model.can_edit(request.user),
+        "method": all_methods()[model.medium],
+    }
+    return render(request, "recognition/model.html", context)
+
+
+@require_POST
+def promote(request: HttpRequest, pk: int) -> HttpResponse:
+    version = fetch(request, ModelVersion.objects.defer("weights"), pk)
+    versions.promote(version)
+    messages.success(request, f"Version {version.number} now answers.")
+    return redirect(version.model)
+
+
+@require_POST
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    model = fetch(request, TrainedModel.objects.all(), pk)
+    require_owner(request, model)
+    model.delete()
+    messages.success(request, f"Deleted “{model}”.")
+    return redirect("models")
+
+
+def train(request: SignedInRequest, pk: int) -> HttpResponse:
+    run = fetch(request, Run.objects.defer(*BULKY_FIELDS), pk)
+    form = TrainingForm(request.POST or None, initial={"name": run.dataset.name})
+    if form.is_valid():
+        try:
+            training = create_training(request.user, run, form.cleaned_data["name"])
+        except InputError as error:
+            form.add_error(None, str(error))
+        else:
+            lifecycle.start(training)
+            return redirect(training)
+    return render(request, "recognition/train.html", {"run": run, "form": form})
+
+
+def training(request: SignedInRequest, pk: int) -> HttpResponse:
+    training = fetch(request, Training.objects.filter(owner=request.user), pk)
+    if training.is_done:
+        return redirect(
+            reverse("model", args=[training.result["model"]], query={"version": training.result["version"]})
+        )
+    return render(request, "recognition/training.html", {"job": training, "editable": True})

@@ -1,0 +1,61 @@
+"""The Classify page and its results."""
+
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from apps.accounts.access import SignedInRequest, fetch
+from apps.datasets.models import Medium
+from apps.datasets.playback import player_data
+from apps.jobs import lifecycle
+from apps.recognition.forms import ClassifyForm
+from apps.recognition.method import method_of
+from apps.recognition.models import Prediction
+from apps.recognition.ordering import predict
+from apps.recognition.versions import usable_models
+from dancesite import storage
+from dancesite.downloads import stored_file
+from workers.errors import InputError
+from workers.motion.storage import motion_from_bytes
+
+
+def fetch_prediction(request: HttpRequest, pk: int) -> Prediction:
+    return fetch(request, Prediction.objects.select_related("version__model").defer("version__weights"), pk)
+
+
+def classify(request: SignedInRequest) -> HttpResponse:
+    bound = (request.POST, request.FILES) if request.method == "POST" else ()
+    form = ClassifyForm(usable_models(request.user), *bound, initial={"model": request.GET.get("model")})
+    if form.is_valid():
+        try:
+            return redirect(predict(request.user, **form.cleaned_data))
+        except InputError as error:
+            form.add_error(None, str(error))
+    recent = Prediction.objects.visible_to(request.user)[:10]
+    return render(request, "recognition/classify.html", {"form": form, "recent": recent})
+
+
+def prediction(request: HttpRequest, pk: int) -> HttpResponse:
+    prediction = fetch_prediction(request, pk)
+    report = method_of(prediction.version).report(prediction) if prediction.is_done else None
+    return render(request, "recognition/prediction.html", {"prediction": prediction, "report": report})
+
+
+def motion(request: HttpRequest, pk: int) -> HttpResponse:
+    prediction = fetch_prediction(request, pk)
+    if not (prediction.is_done and prediction.version.model.medium == Medium.MOTION):
+        raise Http404
+    moving = motion_from_bytes(storage.read_bytes(prediction.stored_clip))
+    return JsonResponse(player_data({prediction.file_name: moving}))
+
+
+def original(request: HttpRequest, pk: int) -> HttpResponseBase:
+    prediction = fetch_prediction(request, pk)
+    return stored_file(request, prediction.original, prediction.file_name)
+
+
+@require_POST
+def delete(request: HttpRequest, pk: int) -> HttpResponse:
+    lifecycle.delete(fetch_prediction(request, pk))
+    return redirect("classify")
