@@ -1,0 +1,1 @@
+"""Long measurements. `python -m benchmarks` prints each speed figure beside its baseline."""
