@@ -49,5 +49,6 @@ class Recipe(Protocol):
 def shares(names: Sequence[str], weights: FloatArray) -> dict[str, float]:
     """Weights as shares of their total, largest first, with those of the same name added up."""
     distinct, index = np.unique(names, return_inverse=True)
-    totals = np.bincount(index, weights) / (weights.sum() or 1)
+    totals = np.bincount(index, weights).clip(0)
+    totals /= totals.sum() or 1
     return {str(distinct[i]): float(totals[i]) for i in np.argsort(-totals, kind="stable")}

@@ -1,0 +1,110 @@
+"""A linear discriminant for each pair of styles.
+
+Two close styles, such as ballet jazz and street jazz, are told apart best by how those two vary, so each
+pair leans on its own covariance. All of it is a few matrix products, and the result is a table of weights.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from workers.types import FloatArray, IntArray, Progress, ignore_progress
+
+OWN_COVARIANCE = 0.85
+"""How much of a pair's covariance is its own; the rest is that of all styles."""
+SOFTNESS = 15
+"""Divides the log odds, which are far too sure of dancers whom training has not seen."""
+SOLVER_STEPS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Discriminant:
+    classes: IntArray
+    """The labels that training saw."""
+    columns: IntArray
+    """The features that it uses."""
+    weights: FloatArray
+    """Shape (pairs, columns), in the order of `np.triu_indices`. Positive speaks for the pair's first."""
+    means: FloatArray
+    """Shape (classes, columns)."""
+
+    def probabilities(self, windows: FloatArray) -> FloatArray:
+        """Shape (windows, classes): a style is likely when it wins against every other."""
+        first, second = np.triu_indices(len(self.classes), 1)
+        midpoints = np.sum(self.weights * (self.means[first] + self.means[second]), axis=1) / 2
+        margins = (windows[:, self.columns] @ self.weights.T - midpoints) / SOFTNESS
+        against = np.zeros((len(windows), len(self.classes), len(self.classes)))
+        against[:, first, second], against[:, second, first] = -margins, margins
+        likelihoods = 1 / np.exp(against.clip(-30, 30)).sum(axis=2)
+        return likelihoods / likelihoods.sum(axis=1, keepdims=True)
+
+    def separation(self) -> FloatArray:
+        """Each feature's part in the distance between the styles. Correlated features can cancel."""
+        first, second = np.triu_indices(len(self.classes), 1)
+        parts = self.weights * (self.means[first] - self.means[second])
+        return np.mean(parts / (parts.sum(axis=1, keepdims=True) + 1e-9), axis=0)
+
+
+def fit_discriminant(
+    clips: Sequence[FloatArray], labels: IntArray, columns: IntArray, progress: Progress = ignore_progress
+) -> Discriminant:
+    """Learn from each clip's windows, of shape (windows, features). Every class counts the same."""
+    classes = np.unique(labels)
+    means = np.empty((len(classes), len(columns)), np.float32)
+    covariances = np.empty((len(classes), len(columns), len(columns)), np.float32)
+    for index, label in enumerate(classes):
+        members = [clips[clip] for clip in np.flatnonzero(labels == label)]
+        means[index] = _moments(members, columns, out=covariances[index])
+        progress((index + 1) / (len(classes) + 1))
+    variance = covariances.diagonal(axis1=1, axis2=2).mean(axis=0) + means.var(axis=0)
+    ridge = shrinkage(len(clips)) * variance + 1e-6
+    return Discriminant(classes, columns, _solve_pairs(means, covariances, ridge), means)
+
+
+def shrinkage(clips: int) -> float:
+    """Few clips cannot tell how a thousand features vary together."""
+    return max(0.002, (25 / clips) ** 2)
+
+
+def _moments(clips: Sequence[FloatArray], columns: IntArray, out: FloatArray) -> FloatArray:
+    """The windows' mean, with their covariance in `out`. A long clip counts for more, but not in full."""
+    counts = np.array([len(clip) for clip in clips])
+    weights = np.repeat(counts**-0.25 / np.sum(counts**0.75), counts).astype(np.float32)
+    windows = np.concatenate(clips, dtype=np.float32).take(columns, axis=1)
+    mean = weights @ windows
+    windows -= mean
+    windows *= np.sqrt(weights)[:, None]
+    np.matmul(windows.T, windows, out=out)
+    return mean
+
+
+def _solve_pairs(means: FloatArray, covariances: FloatArray, ridge: FloatArray) -> FloatArray:
+    """Each pair's covariance⁻¹ × difference of means, by conjugate gradients on all the pairs at once.
+
+    The pooled covariance is close to every pair's, so with it as preconditioner a few steps suffice.
+    """
+    first, second = np.triu_indices(len(means), 1)
+    pooled = covariances.mean(axis=0)
+    preconditioner = np.linalg.inv(pooled + np.diag(ridge))
+
+    def times_covariance(vectors: FloatArray) -> FloatArray:
+        product = (1 - OWN_COVARIANCE) * vectors @ pooled + vectors * ridge
+        for index, covariance in enumerate(covariances):
+            pairs = (first == index) | (second == index)
+            product[pairs] += OWN_COVARIANCE / 2 * vectors[pairs] @ covariance
+        return product
+
+    residual = means[first] - means[second]
+    weights, direction = np.zeros_like(residual), np.zeros_like(residual)
+    previous = np.ones((len(residual), 1), np.float32)
+    for _ in range(SOLVER_STEPS):
+        gradient = residual @ preconditioner
+        size = np.vecdot(residual, gradient)[:, None]
+        direction = gradient + size / previous * direction
+        bent = times_covariance(direction)
+        step = size / (np.vecdot(direction, bent)[:, None] + 1e-20)
+        weights += step * direction
+        residual -= step * bent
+        previous = size + 1e-20
+    return weights
