@@ -70,6 +70,7 @@ class DatasetJobQuerySet(InDatasetQuerySet[M], JobQuerySet[M]):  # type: ignore[
 class DatasetJob(Job):
     """A job that reads or writes a dataset's files, so none of them is removed while it is active."""
 
+    job_ptr = models.OneToOneField(Job, models.CASCADE, parent_link=True, primary_key=True, related_name="+")
     dataset = models.ForeignKey(Dataset, models.CASCADE, related_name="%(class)ss")
 
     objects: ClassVar[Any] = DatasetJobQuerySet.as_manager()
