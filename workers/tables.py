@@ -1,9 +1,9 @@
 """Tables as people save them: any encoding, any separator, or a spreadsheet."""
 
 import csv
-import io
 import re
 import zipfile
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
@@ -21,6 +21,10 @@ if TYPE_CHECKING:
 SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 SEPARATORS = "\t;|, "
 """In order of preference: a file with semicolons may well have decimal commas, but not the reverse."""
+LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+
+Row = tuple[int, list[str]]
+"""A line number, from 1, and the cells on that line."""
 
 
 def read_text(path: Path) -> str:
@@ -39,6 +43,13 @@ def read_rows(path: Path) -> list[list[str]]:
     return [_trimmed(row) for row in _cells(path)]
 
 
+def numbered_rows(path: Path) -> Iterator[Row]:
+    """The rows that are not empty, one at a time, with their cells stripped and none dropped."""
+    for line, cells in enumerate(_cells(path), 1):
+        if any(row := list(map(str.strip, cells))):
+            yield line, row
+
+
 def _cells(path: Path) -> Iterable[Iterable[str]]:
     if path.suffix.lower() in SPREADSHEET_SUFFIXES:
         return _sheet_cells(path)
@@ -53,14 +64,13 @@ def _trimmed(cells: Iterable[str]) -> list[str]:
 
 
 def _text_cells(text: str) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline=None)
+    lines = _lines(text)
     if declared := re.match(r'"?sep=(.)"?.*[\r\n]', text[:1000], re.IGNORECASE):
         separator = declared[1]
-        lines.readline()
+        next(lines)
         yield []
     else:
-        separator = _separator(list(islice(filter(str.strip, lines), 50)))
-        lines.seek(0)
+        separator = _separator(list(islice(filter(str.strip, _lines(text)), 50)))
     reader = _split(lines, separator)
     try:
         yield from reader
@@ -70,6 +80,10 @@ def _text_cells(text: str) -> Iterator[list[str]]:
         ) from error
 
 
+def _lines(text: str) -> Iterator[str]:
+    return (line[0] for line in LINE.finditer(text))
+
+
 def _split(lines: Iterable[str], separator: str) -> "Reader":
     if separator == " ":
         lines = map(str.strip, lines)
@@ -77,13 +91,14 @@ def _split(lines: Iterable[str], separator: str) -> "Reader":
 
 
 def _separator(lines: list[str]) -> str:
-    """The most preferred separator that splits at least half of the lines."""
+    """The one that splits the most lines into the same number of cells."""
+    agreement = {}
     for separator in SEPARATORS:
         with suppress(csv.Error):
-            split = [len(row) > 1 for row in _split(lines, separator)]
-            if 2 * sum(split) >= len(split):
-                return separator
-    return ","
+            widths = Counter(len(row) for row in _split(lines, separator) if len(row) > 1)
+            if 2 * widths.total() >= len(lines):
+                agreement[separator] = max(widths.values(), default=0)
+    return max(agreement, key=agreement.__getitem__, default=",")
 
 
 def _sheet_cells(path: Path) -> Iterator[Iterable[str]]:
@@ -91,12 +106,12 @@ def _sheet_cells(path: Path) -> Iterator[Iterable[str]]:
 
     try:
         if zipfile.is_zipfile(path):
-            with zipfile.ZipFile(path) as archive:
-                size = sum(member.file_size for member in archive.infolist())
-            limits.check_limit(size, limits.TEXT_BYTES, "bytes once unpacked")
+            limits.check_archive(path, limits.TEXT_BYTES)
         with CalamineWorkbook.from_path(path) as workbook:
             sheets = (workbook.get_sheet_by_name(name) for name in workbook.sheet_names)
             sheet = next((sheet for sheet in sheets if sheet.height), None)
+            if sheet and sheet.end:
+                limits.check_limit((sheet.end[0] + 1) * (sheet.end[1] + 1), limits.TABLE_CELLS, "cells")
             for row in sheet.to_python(skip_empty_area=False) if sheet else []:
                 yield map(_cell_text, row)
     except (CalamineError, zipfile.BadZipFile) as error:

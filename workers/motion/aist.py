@@ -16,7 +16,8 @@ GENRES = {
 }
 LEVELS = {"BM": "basic", "FM": "advanced", "MM": "moving camera"}
 FILE_NAME = re.compile(
-    rf"(?<![A-Za-z0-9])g({'|'.join(GENRES)})_s([A-Z]{{2}})_c(?:All|\d\d)_(d\d\d)_(m[A-Z]{{2}}\d)_(ch\d\d)[^/]*$"
+    rf"(?<![A-Za-z0-9])g({'|'.join(GENRES)})_s([A-Z]{{2}})_c(?:All|\d\d)"
+    r"_(d\d\d)_(m[A-Z]{2}\d)_(ch\d\d)[^/]*$"
 )
 
 

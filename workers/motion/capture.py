@@ -1,6 +1,9 @@
 """What a reader found in a file, before anything is worked out from it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any, Self
+
+import numpy as np
 
 from workers.types import BoolArray, FloatArray, IntArray
 
@@ -15,26 +18,28 @@ class Capture:
     """Shape (poses, joints)."""
     names: tuple[str, ...] = ()
     """The file's own names for its joints, which may be plain numbers."""
-    parents: tuple[int, ...] = ()
-    """Each joint's parent, or -1."""
+    bones: tuple[tuple[int, int], ...] = ()
     scheme: str = ""
 
     fps: float | None = None
-    frame_numbers: IntArray | None = None
+    frame_numbers: FloatArray | None = None
     """Each pose's frame. People seen together share a number; a number left out is a dropped frame."""
     times: FloatArray | None = None
     """Each pose's timestamp, in any usual unit."""
     total_frames: int | None = None
     """The length of the recording, if `frame_numbers` count from its start."""
-    person_ids: IntArray | None = None
+    person_ids: FloatArray | None = None
     """Whose each pose is, if the file's writer tracked people."""
 
     up_axis: str = ""
+    """Given only if the format fixes it, and with it that the axes are right-handed and equal in scale."""
+    is_right_handed: bool = False
+    """As the format defines, whichever axis is up."""
     units: str = ""
     aspect: float | None = None
     """The picture's width over its height."""
-    is_clean: bool = False
-    """Axes and zeros mean what they say, so the points need no inspection."""
+    zeros_are_real: bool = False
+    """Most writers put a point that they lost at the origin; this one does not."""
     image_points: FloatArray | None = None
     filled: BoolArray | None = None
 
@@ -42,3 +47,12 @@ class Capture:
     fields: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     """What has been done so far, a sentence each."""
+
+    def noting(self, note: str, **changes: Any) -> Self:
+        return replace(self, notes=(*self.notes, note), **changes)
+
+    def take(self, poses: IntArray) -> Self:
+        """The same capture with only those poses, in that order."""
+        arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        changes: dict[str, Any] = {name: array[poses] for name, array in arrays.items()}
+        return replace(self, **changes)

@@ -44,7 +44,7 @@ class Corrections:
     up_axis: str = ""
     """Which of the file's axes points up: one of `UP_AXES`."""
     mirror: bool = False
-    """Show the mirror image of what was worked out."""
+    """The recording is a mirror image, as from a phone's front camera."""
     aspect: float | None = None
     """The picture's width over its height, for coordinates that are shares of each."""
     scheme: str = ""

@@ -1,82 +1,53 @@
 """From a file in any format to playable, upright clips."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, field
 from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
+from workers import limits
 from workers.errors import InputError
-from workers.motion.capture import Capture
-from workers.motion.corrections import NO_CORRECTIONS
-from workers.motion.corrections import Corrections as Corrections
-from workers.motion.motion import Motion, Skeleton
-from workers.motion.skeletons import COCO
+from workers.motion.corrections import NO_CORRECTIONS, Corrections
+from workers.motion.frame_files import group_frames
+from workers.motion.interpretation import Reading, interpret
 from workers.types import Progress, ignore_progress
 
-VIDEO_SUFFIXES = frozenset(
-    {
-        ".mp4",
-        ".m4v",
-        ".mov",
-        ".mkv",
-        ".webm",
-        ".avi",
-        ".mpg",
-        ".mpeg",
-        ".mts",
-        ".wmv",
-        ".3gp",
-        ".ogv",
-        ".flv",
-        ".dv",
-    }
-)
-READERS = {"pickles": {".pkl", ".pickle"}, "arrays": {".npy", ".npz"}}
-MOTION_SUFFIXES = frozenset().union(*READERS.values())
-FRAME_FILE = re.compile(r"(?P<clip>.*?)[_-]?(?P<number>\d+)_keypoints\.json", re.IGNORECASE)
+__all__ = ["MOTION_SUFFIXES", "VIDEO_SUFFIXES", "Corrections", "Reading", "group_frames", "read_motions"]
 
-
-@dataclass(frozen=True)
-class Reading:
-    motion: Motion
-    part: str = ""
-    """Which clip this is, in a file that holds several."""
-    questions: tuple[str, ...] = ()
-    """What we must ask, of "fps" and "joints". Until then the motion is playable but provisional."""
-    layout: str = ""
-    """The same for all files that list their joints alike, so that one answer serves them all."""
-    people: int = 1
-    fields: dict[str, str] = field(default_factory=dict)
-    """The label and other fields found inside the file."""
+# Each module in `readers`, imported when first needed, and the suffixes that it reads.
+READERS = {
+    "pickles": ".pkl .pickle",
+    "arrays": ".npy .npz",
+    "bvh": ".bvh",
+    "c3d_markers": ".c3d",
+    "trc": ".trc",
+    "table": ".csv .tsv .txt .dat .xlsx .xlsm .xls .ods",
+    "json_poses": ".json .jsonl .ndjson",
+    "frame_archive": ".zip",
+    "video": ".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .mts .m2ts .wmv .3gp .ogv .flv",
+}
+_READER_OF = {suffix: reader for reader, suffixes in READERS.items() for suffix in suffixes.split()}
+VIDEO_SUFFIXES = frozenset(READERS["video"].split())
+MOTION_SUFFIXES = frozenset(_READER_OF) - VIDEO_SUFFIXES - {".zip"}
 
 
 def read_motions(
     path: Path, corrections: Corrections = NO_CORRECTIONS, progress: Progress = ignore_progress
 ) -> list[Reading]:
-    name = next((name for name, suffixes in READERS.items() if path.suffix.lower() in suffixes), None)
-    if name is None:
-        raise InputError(f"Files ending in {path.suffix!r} are not a known motion format.")
-    captures = import_module(f"workers.motion.readers.{name}").read(path, corrections, progress)
-    return [_interpret(capture, corrections) for capture in captures]
-
-
-def _interpret(capture: Capture, corrections: Corrections) -> Reading:
-    joints = capture.points.shape[1]
-    skeleton = COCO if joints == 17 else Skeleton(tuple(f"joint_{n}" for n in range(joints)))
-    fps = corrections.fps or capture.fps
-    questions = ("fps",) * (fps is None) + ("joints",) * (joints != 17)
-    motion = Motion(capture.points.astype(np.float32), skeleton, fps or 30.0, capture.units)
-    return Reading(motion, capture.part, questions, f"{joints}-joints")
-
-
-def group_frames(paths: Iterable[str]) -> dict[str, list[str]]:
-    """OpenPose's one-file-a-frame output among `paths`, by clip: `a/b_0001_keypoints.json` is in `a/b`."""
-    groups = defaultdict(list)
-    for path in sorted(paths):
-        if match := FRAME_FILE.fullmatch(path):
-            groups[match["clip"].rstrip("/") or "frames"].append(path)
-    return dict(groups)
+    """Every clip in the file, at least one. Messages leave it to the caller to name the file."""
+    suffix, size = path.suffix.lower(), path.stat().st_size
+    if suffix not in _READER_OF:
+        raise InputError(
+            f"The suffix {suffix!r} is not that of a motion format; "
+            "use BVH, C3D, TRC, CSV, JSON, NumPy or video."
+        )
+    if not size:
+        raise InputError("The file is empty; copy or export it again.")
+    limits.check_limit(size, limits.VIDEO_BYTES if suffix in VIDEO_SUFFIXES else limits.MOTION_BYTES, "bytes")
+    reader = import_module(f"workers.motion.readers.{_READER_OF[suffix]}")
+    with np.errstate(all="ignore"):  # NaN stands for missing all through
+        captures = reader.read(path, corrections, progress)
+        readings = [reading for capture in captures if (reading := interpret(capture, corrections))]
+    if not readings:
+        raise InputError("No frame shows a person; check that the dancer was tracked.")
+    return readings

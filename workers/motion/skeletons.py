@@ -36,6 +36,9 @@ _TRUNK_PARENTS = {
 }
 _SIDE_PARENTS = {
     "eye": ("nose", "head"),
+    "eye_inner": ("eye",),
+    "eye_outer": ("eye",),
+    "mouth": ("nose",),
     "ear": ("eye", "nose", "head"),
     "collar": ("chest", "neck"),
     "shoulder": ("collar", "neck", "chest"),
@@ -88,6 +91,8 @@ SCHEMES = {
     "COCO-17": COCO_JOINTS,
     "COCO-WholeBody": (*COCO_JOINTS, *left(*_FOOT), *right(*_FOOT), *_FACE_AND_HANDS),
     "MediaPipe-33": MEDIAPIPE_JOINTS,
+    "MediaPipe without the face": MEDIAPIPE_JOINTS[11:],
+    "Nose and limbs": ("nose", *LIMB_JOINTS),
     "BODY_25": (*_OPENPOSE_ARMS, "pelvis", *_OPENPOSE_REST, *left(*_FOOT), *right(*_FOOT)),
     "OpenPose-18": (*_OPENPOSE_ARMS, *_OPENPOSE_REST),
     "Halpe-26": _HALPE,

@@ -46,7 +46,7 @@ def read(path: Path, corrections: Corrections, progress: Progress) -> list[Captu
         ) from error
     points = arrays.get("keypoints3d_optim", arrays.get("keypoints3d"))
     if points is not None and points.shape[1:] == (17, 3):
-        return [Capture(points, scheme="COCO-17", fps=AIST_FPS, up_axis="y", units="cm", is_clean=True)]
+        return [Capture(points, scheme="COCO-17", fps=AIST_FPS, up_axis="y", units="cm", zeros_are_real=True)]
     views = arrays.get("keypoints2d")
     if views is not None and len(views.shape) == 4 and len(views) and views.shape[2:] == (17, 3):
         points, scores = views[FRONT_CAMERA, ..., :2], views[FRONT_CAMERA, ..., 2]

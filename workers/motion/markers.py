@@ -1,0 +1,83 @@
+"""Joint centres from markers on the skin: Plug-in Gait, Helen Hayes, CAST and numbered clusters."""
+
+import re
+
+import numpy as np
+
+from workers.motion.naming import plain_names
+from workers.motion.skeletons import SIDES
+from workers.types import FloatArray
+
+# A joint lies midway between the markers of the first group that the file has in full; * is l or r.
+_SIDE_MARKERS = {
+    "shoulder": ["*sho", "*saj", "*sae", "*acr", "*acromion", "*shouldertop"],
+    "elbow": ["*hle *hme", "*elb *melb", "*elb *elbm", "*elbowout *elbowin", "*elb", "*hle", "*elbowout"],
+    "wrist": ["*wra *wrb", "*rsp *uhe", "*rsp *usp", "*iwr *owr", "*wristin *wristout", "*wr", "*wri"],
+    "knee": ["*fle *fme", "*kne *knm", "*kneeout *kneein", "*kne", "*fle", "*kneeout"],
+    "ankle": ["*fal *tam", "*ank *med", "*ankleout *anklein", "*ank", "*fal", "*ankleout"],
+    "heel": ["*fcc", "*hee"],
+    "toe": ["*fm1 *fm5", "*fm2"],
+}
+_MARKERS = {
+    "head": ["lfhd rfhd lbhd rbhd", "lhdf rhdf lhdb rhdb"],
+    "neck": ["c7 clav", "cv7 snj"],
+} | {
+    f"{side}_{part}": [group.replace("*", side[0]) for group in groups]
+    for part, groups in _SIDE_MARKERS.items()
+    for side in SIDES
+}
+_FRONT_OF_PELVIS = ["asi", "asis", "ias", "fwt", "waistfront"]
+_BACK_OF_PELVIS = ["lpsi rpsi", "lpsis rpsis", "lips rips", "lbwt rbwt", "sacr", "vsacral", "sacrum"]
+# A cluster sits part-way along its segment, so a joint is roughly a blend of the clusters on either side.
+_CLUSTER_BLENDS = {"hip": ("pv", "*th", 0.3), "knee": ("*th", "*sk", 0.5), "ankle": ("*sk", "*ft", 0.85)}
+
+Markers = dict[str, FloatArray]
+
+
+def joint_centres(points: FloatArray, names: tuple[str, ...]) -> dict[str, FloatArray]:
+    """The path of each canonical joint that the markers place."""
+    markers = {name: points[:, index] for index, name in enumerate(plain_names(names))}
+    centres = {
+        joint: path for joint, groups in _MARKERS.items() if (path := _midway(markers, groups)) is not None
+    }
+    centres = _between_clusters(markers) | centres | _hips(markers)
+    if "left_hip" in centres and "right_hip" in centres:
+        centres["pelvis"] = (centres["left_hip"] + centres["right_hip"]) / 2
+    return centres
+
+
+def _midway(markers: Markers, groups: list[str]) -> FloatArray | None:
+    for group in map(str.split, groups):
+        if all(name in markers for name in group):
+            return np.mean([markers[name] for name in group], axis=0)
+    return None
+
+
+def _hips(markers: Markers) -> dict[str, FloatArray]:
+    """Bell's rule: from between the front markers, 19% of their distance back, 30% down and 36% out."""
+    left, right = (_midway(markers, [side + name for name in _FRONT_OF_PELVIS]) for side in "lr")
+    back = _midway(markers, _BACK_OF_PELVIS)
+    if left is None or right is None or back is None:
+        return {}
+    front, across = (left + right) / 2, left - right
+    width = np.linalg.norm(across, axis=1, keepdims=True)
+    up = np.cross(front - back, across)
+    up /= np.linalg.norm(up, axis=1, keepdims=True)
+    middle = front - 0.19 * np.cross(across, up) - 0.30 * width * up
+    return {"left_hip": middle + 0.36 * across, "right_hip": middle - 0.36 * across}
+
+
+def _between_clusters(markers: Markers) -> dict[str, FloatArray]:
+    clusters: dict[str, list[FloatArray]] = {}
+    for name, path in markers.items():
+        if numbered := re.fullmatch(r"([a-z]+)\d", name):
+            clusters.setdefault(numbered[1], []).append(path)
+    centres = {}
+    for side in SIDES:
+        for part, (above, below, share) in _CLUSTER_BLENDS.items():
+            upper, lower = (clusters.get(name.replace("*", side[0])) for name in (above, below))
+            if upper and lower:
+                centres[f"{side}_{part}"] = (1 - share) * np.mean(upper, axis=0) + share * np.mean(
+                    lower, axis=0
+                )
+    return centres

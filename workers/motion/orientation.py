@@ -1,0 +1,213 @@
+"""From a file's axes to ours: Y up, right-handed, and the same scale along each."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from workers.errors import InputError
+from workers.motion.anatomy import extents, quantile, sample_frames
+from workers.motion.capture import Capture
+from workers.motion.corrections import Corrections
+from workers.motion.motion import Skeleton
+from workers.motion.skeletons import CANONICAL_JOINTS, SIDES, both
+from workers.types import FloatArray
+
+# For each up axis, our x, y and z as the file's axes, counted from 1 and signed.
+_ROTATIONS = {
+    "y": (1, 2, 3),
+    "-y": (1, -2, -3),
+    "z": (1, 3, -2),
+    "-z": (1, -3, 2),
+    "x": (-2, 1, 3),
+    "-x": (2, -1, 3),
+}
+_FLAT_AXES = {"y": (1, 2), "-y": (1, -2), "x": (2, 1), "-x": (2, -1)}
+_ADULT_METRES = {
+    (start.format(side), end.format(side)): length
+    for start, end, length in [
+        ("{}_shoulder", "{}_elbow", 0.28),
+        ("{}_elbow", "{}_wrist", 0.26),
+        ("{}_hip", "{}_knee", 0.42),
+        ("{}_knee", "{}_ankle", 0.41),
+        ("{}_shoulder", "{}_hip", 0.52),
+        ("left_shoulder", "right_shoulder", 0.35),
+    ]
+    for side in SIDES
+}
+_UNITS = {"m": 1, "cm": 100, "mm": 1000}
+_ASPECTS = {"1:1": 1.0, "9:16": 9 / 16, "3:4": 3 / 4, "4:3": 4 / 3, "16:9": 16 / 9}
+_DEPTH_SCALES = (1.0, 0.7, 0.5, 0.35, 0.25)
+MIRROR_EVIDENCE = 0.15
+
+
+@dataclass(frozen=True)
+class Body:
+    """A few frames of a clip, enough to tell how it is laid out."""
+
+    points: FloatArray
+    joints: tuple[str, ...]
+
+    @classmethod
+    def of(cls, points: FloatArray, joints: tuple[str, ...]) -> Self:
+        """Without props and roots that are no part of the body, if we can tell."""
+        known = [index for index, joint in enumerate(joints) if joint in CANONICAL_JOINTS]
+        known = known if len(known) > 3 else list(range(len(joints)))
+        return cls(sample_frames(points)[:, known], tuple(joints[index] for index in known))
+
+    def centre(self, *joints: str) -> FloatArray:
+        """Midway between those of the joints that exist, shape (frames, dimensions); NaN if none does."""
+        indices = [self.joints.index(joint) for joint in joints if joint in self.joints]
+        return self.points[:, indices].sum(axis=1) / (len(indices) or np.nan)
+
+    @cached_property
+    def upward(self) -> FloatArray:
+        """In each frame, a unit vector from the feet towards the shoulders, as far as they are seen."""
+        hips = self.centre(*both("hip"))
+        halves = np.stack([self.centre(*both("shoulder")) - hips, hips - self.centre(*both("ankle"))])
+        return _unit(_mean(halves))
+
+    @cached_property
+    def fits_unit_square(self) -> bool:
+        flat = self.points[..., :2]
+        return bool((flat < -0.05).mean() < 0.03 and (flat > 1.25).mean() < 0.1)
+
+    def scales(self, stretch: tuple[float, ...] = (1, 1, 1)) -> FloatArray:
+        """Each long bone's full length over an adult's, with the axes stretched."""
+        bones = [bone for bone in _ADULT_METRES if bone[0] in self.joints and bone[1] in self.joints]
+        starts, ends = ([self.joints.index(bone[end]) for bone in bones] for end in (0, 1))
+        vectors = (self.points[:, starts] - self.points[:, ends]) * stretch[: self.points.shape[2]]
+        adult = np.array([_ADULT_METRES[bone] for bone in bones])
+        return quantile(np.linalg.norm(vectors, axis=2), 0.9) / adult
+
+
+def is_hip_centred(points: FloatArray, joints: tuple[str, ...]) -> bool:
+    """Whether the hips stay at the origin."""
+    sample = points[:: max(1, len(points) // 8)]
+    reach = np.fmax.reduce(np.abs(sample), axis=None, initial=0)
+    for names in (both("hip"), ("pelvis",)):
+        if all(name in joints for name in names):
+            centre = sample[:, [joints.index(name) for name in names]].sum(axis=1) / len(names)
+            if np.fmax.reduce(np.abs(centre), axis=None, initial=np.nan) < 0.04 * reach:
+                return True
+    return False
+
+
+def upright(capture: Capture, skeleton: Skeleton, corrections: Corrections) -> Capture:
+    if capture.up_axis:
+        return _turned(capture, corrections.up_axis or capture.up_axis)
+    body = Body.of(capture.points, skeleton.joints)
+    up_axis = corrections.up_axis or _up_axis(body)
+    is_share_of_picture = up_axis in ("-y", "-x") and body.fits_unit_square
+    capture, body = _turned(capture, up_axis), Body(_in_our_axes(body.points, up_axis), body.joints)
+    is_flat = body.points.shape[2] == 2
+    scale = quantile(body.scales(), 0.5)
+    is_mediapipe = skeleton.scheme.startswith("MediaPipe")
+    if is_share_of_picture:
+        capture, body = _widened(capture, body, corrections.aspect or capture.aspect)
+    elif not capture.units and (is_flat or is_mediapipe) and scale > 10:
+        capture = replace(capture, units="px")
+    elif not capture.units and not is_flat:
+        capture = replace(
+            capture, units=next((unit for unit in _UNITS if 0.6 < scale / _UNITS[unit] < 1.4), "")
+        )
+    if is_mediapipe and not is_flat and (is_share_of_picture or capture.units == "px"):
+        capture, body = _flattened(capture, body)
+    if not (is_flat or capture.is_right_handed) and _handedness(body) < -MIRROR_EVIDENCE:
+        capture, _ = _stretched(
+            capture, body, (1, 1, -1), "Reversed z, since the file's axes are left-handed."
+        )
+    return capture
+
+
+def _turned(capture: Capture, up_axis: str) -> Capture:
+    if up_axis == "y":
+        return capture
+    if capture.points.shape[2] == 2 and up_axis not in _FLAT_AXES:
+        raise InputError("The clip is flat and has no z axis; choose x or y as its up axis.")
+    note = f"Stood the clip upright: the file's up axis is {up_axis.upper()}."
+    return capture.noting(note, points=_in_our_axes(capture.points, up_axis))
+
+
+def _in_our_axes(points: FloatArray, up_axis: str) -> FloatArray:
+    turned = np.empty_like(points)
+    for ours, theirs in enumerate((_ROTATIONS if points.shape[2] == 3 else _FLAT_AXES)[up_axis]):
+        np.multiply(points[..., abs(theirs) - 1], 1 if theirs > 0 else -1, out=turned[..., ours])
+    return turned
+
+
+def _up_axis(body: Body) -> str:
+    """The direction that the body mostly points in, unless there is a floor that it lies on."""
+    is_flat = body.points.shape[2] == 2
+    upward = _mean(body.upward)
+    if not upward.any():
+        tallest = "xyz"[int(_mean(extents(body.points)).argmax())]
+        return "-y" if is_flat or body.fits_unit_square else tallest
+    scores = {
+        name: upward[abs(axes[1]) - 1] * (1 if axes[1] > 0 else -1)
+        for name, axes in (_FLAT_AXES if is_flat else _ROTATIONS).items()
+    }
+    scores["y"] += 0.25
+    scores["-y"] += 0.55 if body.fits_unit_square else 0.25
+    if not is_flat and max(scores.values()) > scores["y"] and not is_hip_centred(body.points, body.joints):
+        size = np.linalg.norm(extents(body.points), axis=1, keepdims=True)
+        touches_zero = np.abs(np.fmin.reduce(body.points, axis=1)) < 0.1 * size
+        for name, has_floor in zip("yz", touches_zero.mean(axis=0)[1:] > 0.75, strict=True):
+            scores[name] += 1.1 * has_floor
+    return max(scores, key=scores.__getitem__)
+
+
+def _handedness(body: Body) -> float:
+    """Near 1 if the face, knees and toes are at the front that left and up imply; near -1 in a mirror."""
+    leftward = body.centre("left_hip", "left_shoulder") - body.centre("right_hip", "right_shoulder")
+    forward = _unit(np.cross(leftward, body.upward))
+    clues = [np.vecdot(_unit(body.centre("nose") - body.centre(*both("ear"))), forward)]
+    for side in SIDES:
+        hip, knee, ankle, toe = (body.centre(f"{side}_{part}") for part in ("hip", "knee", "ankle", "toe"))
+        bend = np.cross(_unit(knee - hip), _unit(ankle - knee))
+        clues += [np.vecdot(bend, _unit(leftward)), np.vecdot(_unit(toe - ankle), forward)]
+    return float(_mean(np.concatenate(clues)))
+
+
+def _widened(capture: Capture, body: Body, aspect: float | None) -> tuple[Capture, Body]:
+    """For coordinates that are shares of a picture's width and height, with depth scaled like the width."""
+    if aspect:
+        note = f"Scaled x by {aspect:.3g}, the picture's width over its height."
+    else:
+        shape = min(_ASPECTS, key=lambda shape: _disproportion(body, (_ASPECTS[shape], 1, 0)))
+        aspect, note = _ASPECTS[shape], f"Took the picture to be {shape}, going by the body's proportions."
+    return _stretched(capture, body, (aspect, 1, aspect), note)
+
+
+def _flattened(capture: Capture, body: Body) -> tuple[Capture, Body]:
+    """The depth in MediaPipe's picture coordinates is often several times too large for the limbs."""
+    in_plane = quantile(body.scales((1, 1, 0)), 0.5)
+    fitting = (
+        depth for depth in _DEPTH_SCALES if not quantile(body.scales((1, 1, depth)), 0.5) > 1.2 * in_plane
+    )
+    if (depth := next(fitting, _DEPTH_SCALES[-1])) == 1:
+        return capture, body
+    return _stretched(
+        capture, body, (1, 1, depth), f"Scaled z by {depth}, so that the limbs keep their length."
+    )
+
+
+def _disproportion(body: Body, stretch: tuple[float, ...]) -> float:
+    logarithms = np.log(body.scales(stretch))
+    return float(_mean((logarithms - _mean(logarithms)) ** 2))
+
+
+def _stretched(capture: Capture, body: Body, stretch: tuple[float, ...], note: str) -> tuple[Capture, Body]:
+    factors = np.array(stretch[: body.points.shape[2]], np.float32)
+    return capture.noting(note, points=capture.points * factors), Body(body.points * factors, body.joints)
+
+
+def _unit(vectors: FloatArray) -> FloatArray:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def _mean(values: FloatArray) -> FloatArray:
+    """Along the first axis, over what is finite; 0 if nothing is."""
+    known = np.isfinite(values)
+    return np.where(known, values, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)

@@ -1,0 +1,147 @@
+"""BVH: a hierarchy of joints, then a line of channel values for each frame."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from workers import limits
+from workers.errors import InputError
+from workers.motion.capture import Capture
+from workers.motion.corrections import Corrections
+from workers.motion.readers.bvh_kernels import parse_lines, pose_joints
+from workers.motion.timeline import usual_rate
+from workers.tables import read_text
+from workers.types import FloatArray, Progress
+
+FRAMES_AT_ONCE = 512
+LONGEST_HIERARCHY = 2**20
+CHANNELS = {
+    f"{axis}{kind}": 3 * k + a
+    for k, kind in enumerate(("position", "rotation"))
+    for a, axis in enumerate("xyz")
+}
+MOTION_HEADER = re.compile(
+    rb"MOTION\s+Frames\s*:?\s*(\d{1,12})\s+Frame\s*Time\s*:?\s*(\d*[.,]?\d+(?:e-?\d{1,2})?)[^\r\n]*",
+    re.IGNORECASE,
+)
+STATEMENT = re.compile(
+    r"\b(?:ROOT|JOINT)[ \t]+(?P<joint>[^\r\n{]*)|(?P<end>End\s*Site)|\bOFFSET(?P<offset>(?:\s+[^\s{}]+){0,3})"
+    r"|\bCHANNELS\s+(?P<count>\d{1,3})(?P<channels>(?:\s+[XYZ]\w+)*)|(?P<open>\{)|(?P<close>\})",
+    re.IGNORECASE,
+)
+
+
+@dataclass
+class Joint:
+    name: str
+    parent: int
+    offset: tuple[float, ...] = (0, 0, 0)
+    channels: list[int] = field(default_factory=list)
+    """0 to 2 are positions along x, y and z; 3 to 5 are rotations about them."""
+
+
+def read(path: Path, corrections: Corrections, progress: Progress) -> list[Capture]:
+    data = path.read_bytes()
+    if not data.isascii() or b"\0" in data[:100]:
+        data = read_text(path).encode()
+    header = MOTION_HEADER.search(data, 0, LONGEST_HIERARCHY)
+    if header is None:
+        raise InputError(
+            "The file has no MOTION section with Frames and Frame Time, so it is cut short or is not BVH; "
+            "export it again."
+        )
+    joints = _hierarchy(data[: header.start()].decode())
+    promised, frame_time = int(header[1]), float(header[2].replace(b",", b"."))
+    limits.check_clip_size(promised, len(joints))
+    points = _positions(data, header.end(), joints, promised, progress)
+    if len(points) < promised:
+        raise InputError(
+            f"The header promises {promised:,} frames but the file ends after {len(points):,}; "
+            "copy or export it again."
+        )
+    capture = Capture(
+        points,
+        names=tuple(joint.name for joint in joints),
+        bones=tuple((joint.parent, index) for index, joint in enumerate(joints) if joint.parent >= 0),
+        fps=usual_rate(1 / frame_time) if frame_time > 1e-6 else None,
+        is_right_handed=True,
+        zeros_are_real=True,
+    )
+    if len(points) > promised:
+        capture = capture.noting(f"Read all {len(points):,} frames, though the header says {promised:,}.")
+    return [capture]
+
+
+def _hierarchy(text: str) -> list[Joint]:
+    joints: list[Joint] = []
+    inside: list[int | None] = []  # an End Site is None
+    opening: int | None = None
+    for statement in STATEMENT.finditer(text):
+        try:
+            match statement.lastgroup:
+                case "joint":
+                    parent = next((index for index in inside[::-1] if index is not None), -1)
+                    opening = len(joints)
+                    joints.append(Joint(statement["joint"].strip(), parent))
+                    limits.check_limit(len(joints), limits.JOINTS, "joints or more")
+                case "open":
+                    inside.append(opening)
+                    opening = None
+                case "close":
+                    inside.pop()
+                case "offset" if inside[-1] is not None:
+                    x, y, z = map(float, statement["offset"].replace(",", ".").split())
+                    joints[inside[-1]].offset = (x, y, z)
+                case "channels" if inside[-1] is not None:
+                    names = statement["channels"].lower().split()
+                    joints[inside[-1]].channels = [
+                        CHANNELS.get(names[n], -1) for n in range(int(statement["count"]))
+                    ]
+        except (IndexError, ValueError) as error:
+            line = text.count("\n", 0, statement.start()) + 1
+            words = " ".join(statement[0].split())[:60]
+            raise InputError(
+                f"Line {line}, {words!r}, is incomplete or misplaced; export the file again."
+            ) from error
+    if inside or not any(joint.channels for joint in joints):
+        raise InputError("The HIERARCHY has no channels or leaves a brace open; export the file again.")
+    return joints
+
+
+def _positions(data: bytes, start: int, joints: list[Joint], promised: int, progress: Progress) -> FloatArray:
+    """Parse and pose a block of frames at a time, so that the work stays in the processor's cache."""
+    parents = np.array([joint.parent for joint in joints])
+    offsets = np.array([joint.offset for joint in joints], np.float32)
+    channels = np.array([channel for joint in joints for channel in joint.channels])
+    bounds = np.cumsum([0, *(len(joint.channels) for joint in joints)])
+    text = np.frombuffer(data, np.uint8)
+    values = np.empty((len(channels), FRAMES_AT_ONCE), np.float32)
+    points = np.empty((min(promised, len(data) // len(channels)), len(joints), 3), np.float32)
+    frames = 0
+    while start < len(data):
+        count, start, is_bad = parse_lines(text, start, values)
+        if is_bad:
+            raise _bad_line(data, start, frames + count, promised, len(channels))
+        if frames + count > len(points):
+            limits.check_clip_size(frames + count, len(joints))
+            points = np.resize(points, (2 * (frames + count), *points.shape[1:]))
+        angles = values[:, :count] * np.float32(np.pi / 180)
+        block = points[frames : frames + count]
+        pose_joints(values, np.sin(angles), np.cos(angles), parents, offsets, channels, bounds, block)
+        frames += count
+        progress(start / len(data))
+    return points[:frames]
+
+
+def _bad_line(data: bytes, start: int, frame: int, promised: int, width: int) -> InputError:
+    line, _, rest = data[start : start + LONGEST_HIERARCHY].replace(b"\r", b"\n").partition(b"\n")
+    number, count = data.count(b"\n", 0, start) + 1, len(line.split())
+    if count < width and not rest.strip():
+        cause = f"stops part-way through frame {frame + 1:,} of the {promised:,} that the header promises"
+    elif count != width:
+        cause = f"has {count} values where the hierarchy has {width} channels"
+    else:
+        cause = "has a value that is not a number"
+    return InputError(f"Line {number:,} {cause}; copy or export the file again.")

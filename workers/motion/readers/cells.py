@@ -1,0 +1,65 @@
+"""Numbers, points and times as they are spelt in the cells of a table."""
+
+import math
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from workers.errors import InputError
+
+BLANKS = frozenset({"", "-", "--", "?", "na", "n/a", "#n/a", "null", "none", "missing", "<na>"})
+WORDS = {"true": 1.0, "false": 0.0, "tracked": 2.0, "inferred": 1.0, "nottracked": 0.0}
+CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?)")
+
+
+def number(cell: str) -> float:
+    """NaN for a blank. Raises ValueError for anything else that is not a number."""
+    plain = cell.lower()
+    if plain in BLANKS:
+        return math.nan
+    return WORDS[plain] if plain in WORDS else float(cell.replace(",", ".").replace("−", "-").lstrip("'"))
+
+
+def numbers(cells: list[str], columns: Sequence[int], line: int) -> list[float]:
+    """The numbers in those columns of a row, NaN where the row is too short."""
+    try:
+        return [float(cells[column]) for column in columns]
+    except (IndexError, ValueError):
+        return [_number_at(cells, column, line) for column in columns]
+
+
+def _number_at(cells: list[str], column: int, line: int) -> float:
+    try:
+        return number(cells[column]) if column < len(cells) else math.nan
+    except ValueError:
+        raise not_a("number", cells[column], line, column) from None
+
+
+def not_a(kind: str, cell: str, line: int, column: int) -> InputError:
+    return InputError(
+        f"Line {line:,}, column {column + 1}: {cell[:40]!r} is not a {kind}; correct or empty it."
+    )
+
+
+def point(cell: str) -> list[float]:
+    """The numbers in a cell such as `0.5,0.3` or `(12, 40, 0.9)`. Raises ValueError."""
+    inner = cell.strip("()[] ")
+    return [number(part) for part in re.split(r"[,;]?\s+|;" if re.search(r"[\s;]", inner) else ",", inner)]
+
+
+def is_numeric(cell: str) -> bool:
+    """Whether the cell holds a number or a point."""
+    try:
+        return cell.lower() not in BLANKS and bool(point(cell))
+    except ValueError:
+        return False
+
+
+def timestamp(cell: str) -> float:
+    """A number, a time of day or an ISO date and time. Raises ValueError."""
+    if ":" not in cell:
+        return number(cell)
+    if clock := CLOCK.fullmatch(cell):
+        return 3600 * float(clock[1] or 0) + 60 * float(clock[2]) + number(clock[3])
+    moment = datetime.fromisoformat(cell)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()

@@ -1,0 +1,77 @@
+"""What the header of a pose table says: which columns are which joint's x, y, z and confidence."""
+
+import re
+from collections import defaultdict
+from itertools import accumulate
+
+import numpy as np
+
+from workers.motion.capture import Capture
+from workers.motion.naming import canonical_names
+from workers.motion.readers.vocabulary import BRACKETED, role
+from workers.types import FloatArray
+
+JointColumns = dict[str, dict[str, int]]
+"""For each joint, the column of each of its channels. A table with a row for each point has one joint, ""."""
+
+CHANNELS = ("x", "y", "z", "confidence", "filled")
+_CHANNEL = (
+    r"[xyzvc]|vis(?:ibility)?|conf(?:idence)?|score|likelihood|prob(?:ability)?|(?:tracking_?)?state|filled"
+)
+_STYLES = (
+    re.compile(rf"(?P<joint>.*?)[\s_.:/\[-]?(?P<channel>{_CHANNEL})\]?", re.IGNORECASE),
+    re.compile(rf"(?P<channel>{_CHANNEL})(?:[\s_.:/-]|(?=[\dA-Z]))(?P<joint>.*)", re.IGNORECASE),
+)
+_NOT_A_PLACE = re.compile(r"rot(ation)?\b|orientation|quat|veloc|accel|b?box", re.IGNORECASE)
+_PLACE = re.compile(r"(^|[\s_.:/-]|(?<=[a-z])(?=P))([Pp]os(ition)?|POS(ITION)?)$")
+
+
+def joint_columns(header: list[str]) -> JointColumns:
+    """Empty unless the header has an x and a y for something."""
+    names = [BRACKETED.sub("", name)[:200] if not re.search(r"\[[xyz]]$", name) else name for name in header]
+    return max((_in_style(names, style) for style in _STYLES), key=len)
+
+
+def _in_style(names: list[str], style: re.Pattern[str]) -> JointColumns:
+    joints: JointColumns = defaultdict(dict)
+    for column, name in enumerate(names):
+        if (match := style.fullmatch(name)) and not _NOT_A_PLACE.search(match["joint"]):
+            channel = role(match["channel"]) or match["channel"].lower()
+            joints[_PLACE.sub("", match["joint"]).strip(" _.'")].setdefault(channel, column)
+    return {joint: columns for joint, columns in joints.items() if "x" in columns and "y" in columns}
+
+
+def merged_header(axes: list[str], above: list[list[str]]) -> list[str]:
+    """One header from a row of bare x, y, z and the rows above it, one of which has the joints' names."""
+    first_axes = [column for column, cell in enumerate(axes) if re.fullmatch(r"x\d*", cell, re.IGNORECASE)]
+    if len(first_axes) < 2:
+        return axes
+    candidates = []
+    for row in above:
+        padded = row + [""] * (len(axes) - len(row))
+        spread: list[str] = list(accumulate(padded, lambda last, cell: cell or last))
+        names = tuple(spread[column] for column in first_axes)
+        if len(set(names)) > len(names) / 3 and len(set(names)) > 1 and all(names):
+            candidates.append((len(canonical_names(names)), len(set(names)), spread))
+    if not candidates:
+        return axes
+    joints = max(candidates, key=lambda candidate: candidate[:2])[2]
+    kinds = next((row for row in above if "Position" in row and len(row) >= len(axes)), [""] * len(axes))
+    return [
+        cell
+        if column < first_axes[0]
+        else f"{joints[column]} {kinds[column]}".strip() + "_" + cell.rstrip("0123456789")
+        for column, cell in enumerate(axes)
+    ]
+
+
+def capture_from_channels(values: FloatArray, names: tuple[str, ...]) -> Capture:
+    """From shape (poses, joints, channels) in the order of `CHANNELS`, NaN for any that the file lacks."""
+    z, confidence, filled = (values[..., n] if n < values.shape[2] else None for n in (2, 3, 4))
+    has_depth = z is not None and np.nan_to_num(z).any()
+    return Capture(
+        values[..., : 3 if has_depth else 2],
+        None if confidence is None or np.isnan(confidence).all() else confidence,
+        names,
+        filled=filled == 1 if filled is not None and (filled == 1).any() else None,
+    )

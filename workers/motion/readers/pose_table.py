@@ -1,0 +1,187 @@
+"""The rows of a pose table as numbers, whatever stands above them and however its columns are named."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+
+import numpy as np
+
+from workers import limits
+from workers.errors import InputError
+from workers.motion.readers.cells import BLANKS, is_numeric, not_a, number, numbers, point
+from workers.motion.readers.columns import CHANNELS, JointColumns, joint_columns, merged_header
+from workers.motion.readers.vocabulary import role
+from workers.tables import Row
+from workers.types import FloatArray
+
+ROWS_INSPECTED = 300
+FEWEST_NUMBERS = 6
+STATED_RATE = re.compile(
+    r"(?:fps|frame ?rate|frequency)[\s:=,]{1,9}(\d+(?:[.,]\d+)?)|(?<![\d.,])(\d+(?:[.,]\d+)?) ?(?:fps|hz)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class PoseTable:
+    values: FloatArray
+    """Shape (rows, joints, channels), or (rows, numbers) if the columns have no telling names."""
+    joints: tuple[str, ...]
+    has_named_channels: bool
+    """The channels are in the order of `CHANNELS`."""
+    others: dict[str, list[str]]
+    """The remaining columns, by name."""
+    lines: list[int]
+    fps: float | None
+    """As stated in a title above the header."""
+
+
+def parse_table(rows: Iterator[Row]) -> PoseTable:
+    head = list(islice(rows, ROWS_INSPECTED))
+    start, header = _header([cells for _, cells in head])
+    body = [cells for _, cells in head[start:]]
+    joints = joint_columns(header)
+    numeric = (
+        _numeric_columns(header, body) if not joints else [c for cs in joints.values() for c in cs.values()]
+    )
+    if not numeric or not body:
+        raise _no_poses()
+    point_size = 0 if joints else _point_size(header, body, numeric)
+    if not joints and len(numeric) * max(point_size, 1) < FEWEST_NUMBERS:
+        raise _no_poses()
+    taken = set(numeric)
+    named = {name or f"column {n + 1}": n for n, name in enumerate(header) if n not in taken}
+    others: dict[str, list[str]] = {name: [] for name in named}
+    lines, parsed = [], []
+    for line, cells in _data_rows(chain(head[start:], rows), header, min(numeric), max(numeric) + 1):
+        row = _points(cells, numeric, point_size, line) if point_size else numbers(cells, numeric, line)
+        parsed.append(np.array(row))
+        lines.append(line)
+        for name, column in named.items():
+            others[name].append(cells[column] if column < len(cells) else "")
+        limits.check_limit(len(lines) * (len(header) + len(row)), limits.TABLE_CELLS, "cells or more")
+    if not parsed:
+        raise _no_poses()
+    values = np.array(parsed)
+    rate = STATED_RATE.search("\n".join(" ".join(cells)[:1000] for _, cells in head[:start]))
+    return PoseTable(
+        _by_channel(values, joints) if joints else values,
+        tuple(joints) or tuple(header[column] for column in numeric if point_size),
+        bool(joints),
+        others,
+        lines,
+        number(rate[1] or rate[2]) if rate else None,
+    )
+
+
+def _no_poses() -> InputError:
+    return InputError(
+        "The table has no rows of coordinates; give it columns such as left_wrist_x and left_wrist_y."
+    )
+
+
+def _header(rows: list[list[str]]) -> tuple[int, list[str]]:
+    """Where the data starts, and the columns' names, which are empty in a table without a header."""
+    for index, cells in enumerate(rows):
+        if joint_columns(header := merged_header(cells, rows[max(0, index - 8) : index])):
+            has_units_row = index + 1 < len(rows) and not any(map(is_numeric, rows[index + 1]))
+            is_units_row = has_units_row and {"m", "cm", "mm", "px"} & set(rows[index + 1])
+            return index + 1 + bool(is_units_row), header
+        if sum(len(point(cell)) for cell in cells if is_numeric(cell)) >= FEWEST_NUMBERS:
+            width = max(map(len, rows[index:]))
+            if _counts_columns(cells):
+                return index + 1, [*cells, *[""] * (width - len(cells))]
+            titles = [
+                n
+                for n in range(index)
+                if sum(map(bool, rows[n])) > width / 2 and not any(map(is_numeric, rows[n]))
+            ]
+            if titles:
+                return titles[-1] + 1, [*rows[titles[-1]], *[""] * (width - len(rows[titles[-1]]))]
+            return index, [""] * width
+    raise _no_poses()
+
+
+def _counts_columns(cells: list[str]) -> bool:
+    """The header 0, 1, 2 and so on, which pandas writes."""
+    counts = [cell for cell in cells if is_numeric(cell)]
+    return any(counts == [str(n + first) for n in range(len(counts))] for first in (0, 1))
+
+
+def _numeric_columns(header: list[str], body: list[list[str]]) -> list[int]:
+    """The columns of coordinates. One that stays empty among them is a joint that was not seen."""
+    numeric, empty = [], []
+    for column, name in enumerate(header):
+        cells = [row[column] for row in body if column < len(row) and row[column].lower() not in BLANKS][:20]
+        if role(name):
+            continue
+        if not cells:
+            empty.append(column)
+        elif sum(map(is_numeric, cells)) > len(cells) / 2:
+            numeric.append(column)
+    return sorted(
+        numeric + [column for column in empty if numeric and (header[column] or column < numeric[-1])]
+    )
+
+
+def _point_size(header: list[str], body: list[list[str]], numeric: list[int]) -> int:
+    """How many numbers share a cell, or 0. `312,240` is a point only under a joint's name."""
+    cells = [
+        row[column]
+        for row in body[:50]
+        for column in numeric
+        if column < len(row) and is_numeric(row[column])
+    ]
+    sizes = [len(point(cell)) for cell in cells]
+    if not sizes or np.median(sizes) < 2:
+        return 0
+    if all(re.fullmatch(r"[-−+]?\d+(,\d+(e[-+]?\d+)?)?", cell, re.IGNORECASE) for cell in cells):
+        are_pixels = all(re.fullmatch(r"-?\d{1,4},(0|[1-9]\d{0,3})", cell) for cell in cells)
+        return 2 if are_pixels and any(header) else 0
+    return min(int(np.median(sizes)), 5)
+
+
+def _points(cells: list[str], columns: list[int], size: int, line: int) -> list[list[float]]:
+    points = []
+    for column in columns:
+        cell = cells[column] if column < len(cells) else ""
+        try:
+            values = point(cell)
+        except ValueError:
+            values = []
+        if len(values) != size and cell.lower() not in BLANKS | {"nan"}:
+            raise not_a(f"point of {size} numbers", cell, line, column)
+        points.append(values if len(values) == size else [np.nan] * size)
+    return points
+
+
+def _data_rows(rows: Iterator[Row], header: list[str], first: int, width: int) -> Iterator[Row]:
+    """Without comments, footnotes and repeated headers. Refuses a long row, and a last one cut off."""
+    cut_rows, cut_line = 0, 0
+    for line, cells in rows:
+        is_note = not any(cells[1:]) and not is_numeric(cells[0]) and (first == 0 or " " in cells[0])
+        if is_note or cells[0].startswith("#") or cells == header:
+            continue
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"Line {line:,} has {len(cells)} cells where the table has {len(header)} columns; "
+                "check its separators."
+            )
+        cut_line = line if first < len(cells) < width else 0
+        cut_rows += bool(cut_line)
+        yield line, cells
+    if cut_line and cut_rows == 1:
+        raise InputError(
+            f"Line {cut_line:,} stops part-way, so the file is cut short; copy or export it again."
+        )
+
+
+def _by_channel(values: FloatArray, joints: JointColumns) -> FloatArray:
+    places = [
+        (joint, CHANNELS.index(name)) for joint, columns in enumerate(joints.values()) for name in columns
+    ]
+    joint_of, channel_of = np.transpose(places)
+    arranged = np.full((len(values), len(joints), channel_of.max() + 1), np.nan, np.float32)
+    arranged[:, joint_of, channel_of] = values
+    return arranged

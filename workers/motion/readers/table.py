@@ -1,0 +1,187 @@
+"""Pose tables: a row for each frame or for each point, and one clip or many."""
+
+import re
+from collections import defaultdict
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from workers import limits
+from workers.errors import InputError
+from workers.motion.capture import Capture
+from workers.motion.corrections import UP_AXES, Corrections
+from workers.motion.readers.bare_numbers import capture_from_points, capture_from_rows
+from workers.motion.readers.cells import is_numeric, number, timestamp
+from workers.motion.readers.columns import capture_from_channels
+from workers.motion.readers.pose_table import PoseTable, parse_table
+from workers.motion.readers.vocabulary import UNITS, last_number, role
+from workers.tables import numbered_rows
+from workers.types import FloatArray, IntArray, Progress
+
+SHORTEST_CLIP_ROWS = 5
+VAGUE_JOINT_COLUMNS = ("name", "id", "index", "idx", "label")
+
+
+def read(path: Path, corrections: Corrections, progress: Progress) -> list[Capture]:
+    return captures_from_table(parse_table(numbered_rows(path)))
+
+
+def captures_from_table(table: PoseTable) -> list[Capture]:
+    joint_column = _joint_column(table)
+    joints = table.others.pop(joint_column) if joint_column else None
+    frames, times = _clock(table, "frame"), _clock(table, "time")
+    people = _column(table, "person")
+    moments = times if frames is None else frames
+    clips = _clip_rows(table, moments if joints is None and people is None else None)
+    limits.check_limit(len(clips), limits.CLIPS_IN_FILE, "clips")
+    person_ids = None if people is None else np.unique(people, return_inverse=True)[1].astype(float)
+    captures = []
+    for part, rows in clips.items():
+        if moments is not None:
+            rows = rows[np.isfinite(moments[rows])]
+        if not len(rows):
+            continue
+        fields = _constants(table, rows)
+        if joints is None:
+            capture = _capture(table, table.values[rows], table.joints)
+        else:
+            capture, rows = _gathered(table, rows, joints, [moments, person_ids])
+        capture = replace(
+            capture,
+            frame_numbers=capture.frame_numbers if frames is None else frames[rows],
+            times=capture.times if times is None else times[rows],
+            person_ids=None if person_ids is None else person_ids[rows],
+            part=part if len(clips) > 1 else "",
+            fps=table.fps,
+        )
+        captures.append(_described(capture, fields))
+    return captures
+
+
+def _capture(table: PoseTable, values: FloatArray, joints: tuple[str, ...]) -> Capture:
+    if table.has_named_channels:
+        return capture_from_channels(values, joints)
+    if values.ndim == 2:
+        return capture_from_rows(values)
+    return replace(capture_from_points(values), names=joints)
+
+
+def _column(table: PoseTable, wanted: str) -> list[str] | None:
+    return next((cells for name, cells in table.others.items() if role(name) == wanted and any(cells)), None)
+
+
+def _joint_column(table: PoseTable) -> str:
+    """In a table with a row for each point, the column that says which; names are better than numbers."""
+    if len(table.joints) != 1:
+        return ""
+    names = [name for name in table.others if role(name) == "joint"]
+    names = names or [name for name in table.others if name.lower() in VAGUE_JOINT_COLUMNS]
+    if not names:
+        raise InputError(
+            "The table has one x and y but no column that names the joint; add one called joint."
+        )
+    return min(names, key=lambda name: is_numeric(table.others[name][0]))
+
+
+def _clock(table: PoseTable, kind: str) -> FloatArray | None:
+    """The frame numbers or the times, if there is such a column and it changes."""
+    cells = _column(table, kind)
+    if cells is None:
+        return None
+    values = np.empty(len(cells))
+    for row, cell in enumerate(cells):
+        try:
+            values[row] = timestamp(cell)
+        except (OverflowError, ValueError):
+            if kind == "time" or (digits := last_number(cell)) is None:
+                if np.isnan(table.values[row]).all():
+                    values[row] = np.nan
+                    continue
+                raise InputError(
+                    f"Line {table.lines[row]:,}: {cell[:40]!r} is not a {kind}; give a number."
+                ) from None
+            values[row] = digits
+    return values if len(np.unique(values[np.isfinite(values)])) > 1 else None
+
+
+def _clip_rows(table: PoseTable, moments: FloatArray | None) -> dict[str, IntArray]:
+    """Each clip's rows. A clip ends where its name, label or dancer changes, or its clock starts again."""
+    count = len(table.lines)
+    keys = {
+        name: cells
+        for name, cells in table.others.items()
+        if role(name) in ("clip", "group", "label")
+        or (name.startswith("column ") and not is_numeric(cells[0]))
+        if 1 < len(set(cells)) <= count / 2
+    }
+    names = ["/".join(filter(None, cells)) for cells in zip(*keys.values(), strict=True)] or [""] * count
+    groups = defaultdict(list)
+    for row, name in enumerate(names):
+        groups[name].append(row)
+    clips = {}
+    for name, members in groups.items():
+        rows = np.array(members)
+        ends = np.zeros(len(rows) - 1, bool) if moments is None else np.diff(moments[rows]) < 0
+        if len(table.joints) != 1 and not any(role(key) == "clip" for key in keys):
+            ends |= np.diff(rows) > 1
+        # Rows that go back all the time are out of order, not many clips.
+        runs = (
+            np.split(rows, np.flatnonzero(ends) + 1)
+            if ends.sum() * SHORTEST_CLIP_ROWS < len(rows)
+            else [rows]
+        )
+        for place, run in enumerate(runs, 1):
+            clips[name if len(runs) == 1 else f"{name}/{place}".lstrip("/")] = run
+    return clips
+
+
+def _gathered(
+    table: PoseTable, rows: IntArray, joints: list[str], keys: list[FloatArray | None]
+) -> tuple[Capture, IntArray]:
+    """Poses from a row for each point, and the first row of each. A joint seen again starts another pose."""
+    index: dict[str, int] = {}
+    poses: dict[tuple[float, ...], int] = {}
+    sightings: dict[tuple[float, ...], int] = defaultdict(int)
+    columns = [key[rows].tolist() for key in keys if key is not None]
+    places = []
+    for row, *key in zip(rows.tolist(), *columns, strict=True):
+        joint = index.setdefault(joints[row], len(index))
+        sightings[*key, joint] += 1
+        places.append((poses.setdefault((*key, sightings[*key, joint]), len(poses)), joint))
+    limits.check_clip_size(len(poses), len(index))
+    pose_of, joint_of = np.transpose(places)
+    values = np.full((len(poses), len(index), table.values.shape[2]), np.nan, np.float32)
+    values[pose_of, joint_of] = table.values[rows, 0]
+    names = [name for name in index if name]  # a frame with nobody in it may be a row without a joint
+    if all(name.isdecimal() for name in names):
+        names.sort(key=lambda name: (len(name), name))
+    capture = capture_from_channels(values[:, [index[name] for name in names]], tuple(names))
+    return capture, rows[np.unique(pose_of, return_index=True)[1]]
+
+
+def _constants(table: PoseTable, rows: IntArray) -> dict[str, str]:
+    columns = {name: {cells[row] for row in rows} - {""} for name, cells in table.others.items()}
+    return {name: cells.pop() for name, cells in columns.items() if len(cells) == 1}
+
+
+def _described(capture: Capture, constants: dict[str, str]) -> Capture:
+    """The capture with what the columns that hold one value all through it say."""
+    stated = {role(name): value for name, value in constants.items()}
+    sizes = {key: number(value) for key, value in stated.items() if re.fullmatch(r"\d+([.,]\d+)?", value)}
+    up_axis = stated.get("up_axis", "").lower()
+    fields = {
+        "label" if role(name) == "label" else name.lower(): value
+        for name, value in constants.items()
+        if role(name) in ("label", "group")
+        or not (role(name) or is_numeric(value) or name.startswith("column "))
+    }
+    return replace(
+        capture,
+        fps=sizes.get("fps", capture.fps),
+        units=stated["units"] if stated.get("units") in UNITS else "",
+        up_axis=up_axis if up_axis in UP_AXES else "",
+        zeros_are_real=up_axis in UP_AXES and capture.confidence is None,
+        aspect=sizes["width"] / sizes["height"] if sizes.get("width") and sizes.get("height") else None,
+        fields=fields,
+    )

@@ -1,0 +1,82 @@
+"""A video's frames as a viewer sees them: upright, with square pixels, and each with its time."""
+
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+import numpy as np
+from av.container import InputContainer
+from av.video.reformatter import VideoReformatter
+from av.video.stream import VideoStream
+
+from workers import limits
+from workers.containers import open_container
+from workers.errors import InputError
+from workers.types import IntArray
+
+LONGEST_SIDE = 1280
+"""The pose model looks at 256 pixels of the dancer, so more than this adds time and nothing else."""
+
+
+@dataclass(frozen=True)
+class Picture:
+    time: float
+    """Seconds from the start of the file."""
+    pixels: IntArray
+    """Shape (height, width, 3), RGB."""
+
+
+@dataclass(frozen=True)
+class Footage:
+    seconds: float
+    """0 if the file does not say, as when a browser recorded it."""
+    fps: float
+
+
+def describe(path: Path) -> Footage:
+    with open_container(path) as container:
+        stream = video_stream(container)
+        seconds = (container.duration or 0) / av.time_base
+        footage = Footage(seconds, float(stream.guessed_rate or stream.average_rate or 30))
+        limits.check_limit(seconds * float(stream.average_rate or 0), limits.FRAMES, "frames")
+        return footage
+
+
+def video_stream(container: InputContainer) -> VideoStream:
+    stream = next(iter(container.streams.video), None)
+    if stream is None or stream.codec_context is None:
+        raise InputError("The file has no picture that can be decoded; save it again as MP4.")
+    limits.check_limit(stream.width * stream.height, limits.VIDEO_PIXELS, "pixels in a frame")
+    stream.codec_context.options = {"max_pixels": str(limits.VIDEO_PIXELS)}
+    return stream
+
+
+def pictures(path: Path, start: float = 0) -> Generator[Picture]:
+    """One at a time, from `start` seconds on."""
+    with open_container(path) as container:
+        stream = video_stream(container)
+        if start:
+            container.seek(round(start * av.time_base) + (container.start_time or 0))
+        reformatter = VideoReformatter()
+        for time, frame in _timed(container, stream):
+            if time >= start:
+                yield Picture(time, upright_pixels(frame, stream, reformatter))
+
+
+def _timed(container: InputContainer, stream: VideoStream) -> Iterator[tuple[float, av.VideoFrame]]:
+    """A frame whose timestamp is lacking or goes back comes one period after the last."""
+    origin = (container.start_time or 0) / av.time_base
+    period = 1 / float(stream.guessed_rate or 30)
+    last = -period
+    for frame in container.decode(stream):
+        last = frame.time - origin if frame.time is not None and frame.time - origin > last else last + period
+        yield last, frame
+
+
+def upright_pixels(frame: av.VideoFrame, stream: VideoStream, reformatter: VideoReformatter) -> IntArray:
+    width = frame.width * float(stream.sample_aspect_ratio or 1)
+    scale = min(1, LONGEST_SIDE / max(width, frame.height))
+    even_width, even_height = (max(2, 2 * round(side * scale / 2)) for side in (width, frame.height))
+    pixels = reformatter.reformat(frame, even_width, even_height, "rgb24").to_ndarray()
+    return np.ascontiguousarray(np.rot90(pixels, round(frame.rotation / 90)), np.uint8)
