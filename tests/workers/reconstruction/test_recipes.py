@@ -1,0 +1,142 @@
+from dataclasses import astuple, replace
+
+import numpy as np
+import pytest
+
+from workers.errors import InputError
+from workers.motion.synthetic import synthetic_dance
+from workers.reconstruction.fitness import Metrics, apply_protocol, try_candidates
+from workers.reconstruction.performance import Performance
+from workers.reconstruction.recipes import make_recipe
+from workers.reconstruction.report import Accuracy, binned_errors, check_fold, sweep_components
+from workers.reconstruction.settings import PUBLISHED_BEST, Candidate, ModelSettings
+from workers.reconstruction.space import PoseSpace
+
+DANCE = synthetic_dance("Kick", 0, 0, seconds=20)
+CANDIDATES = [Candidate("gaussian", 5, 1), Candidate("gmm", 4, 6), Candidate("multinomial", 5, 12)]
+both_recipes = pytest.mark.parametrize("name", ["paper", "default"])
+
+
+def prepare(motion, name, **settings):
+    performance = Performance.of(motion)
+    split = performance.split()
+    return make_recipe(performance, split.training, ModelSettings(name, **settings)), split
+
+
+def trials(motion, name, candidates=CANDIDATES):
+    recipe, split = prepare(motion, name)
+    return list(try_candidates(recipe, candidates, split.validation))
+
+
+@both_recipes
+def test_every_family_beats_the_mean_pose_in_any_order_of_fitting(name):
+    results = trials(DANCE, name)
+    assert all(0 < trial.fitness < 0.9 for trial in results)
+    assert results == trials(DANCE, name, CANDIDATES[::-1])[::-1]
+
+
+@both_recipes
+def test_the_test_frames_have_no_say_in_the_search(name):
+    positions = DANCE.positions.copy()
+    positions[510:] *= 3
+    assert trials(replace(DANCE, positions=positions), name) == trials(DANCE, name)
+
+
+@both_recipes
+def test_units_and_travel_do_not_matter(name):
+    travel = np.linspace(0, 500, DANCE.frames)[:, None, None]
+    moved = replace(DANCE, positions=100 * DANCE.positions.astype(float) + travel)
+    (plain,), (other,) = (trials(motion, name, CANDIDATES[:1]) for motion in (DANCE, moved))
+    assert (other.fitness, other.joint_error) == pytest.approx(
+        (plain.fitness, 100 * plain.joint_error), rel=1e-3
+    )
+
+
+def test_the_default_recipe_does_better_with_no_more_bits():
+    recipe, split = prepare(synthetic_dance("Twirl", 1, 2, seconds=20), "default")
+    accuracy = Accuracy.of(recipe, recipe.fit(CANDIDATES[1]), split.test)
+    assert accuracy.coded.bits_per_second <= accuracy.published.bits_per_second
+    assert (
+        accuracy.pca_limit < accuracy.coded.joint_error < accuracy.published.joint_error < accuracy.mean_pose
+    )
+
+
+def test_a_chosen_rate_is_kept_to():
+    recipe, split = prepare(DANCE, "default", bits_per_second=300)
+    assert 280 < Accuracy.of(recipe, recipe.fit(CANDIDATES[0]), split.test).coded.bits_per_second <= 300
+
+
+def test_expected_centroids_move_between_the_states():
+    recipe, split = prepare(DANCE, "paper")
+    model = recipe.fit(CANDIDATES[2])
+    decoding = recipe.decode(model, split.training)
+    steps = [np.abs(np.diff(path, axis=0)) for path in (decoding.expected, model.codebook[decoding.codes])]
+    assert (steps[0] ** 2).sum() < (steps[1] ** 2).sum()
+
+
+def test_fitness_weighs_each_metric_as_a_share_of_the_baseline():
+    assert Metrics(1, 50, 3).fitness(Metrics(2, 200, 3), (2, 1, 0)) == pytest.approx((2 * 0.5 + 0.25) / 3)
+
+
+def test_the_protocol_forgives_scale_offset_and_delay():
+    time = np.linspace(0, 8 * np.pi, 600)[:, None]
+    truth, estimate = np.sin(time), 5 + 0.1 * np.sin(time - 0.4 * np.sin(time / 8))
+    assert np.abs(apply_protocol(truth, estimate, 30) - truth).mean() < 0.03
+
+
+def test_a_variance_share_keeps_just_enough_components():
+    poses = Performance.of(DANCE).poses
+    space = PoseSpace.fit(poses, ModelSettings(variance_share=0.95), min_max=True)
+    assert space.explained[: space.components - 1].sum() < 0.95 <= space.explained[: space.components].sum()
+    whole = PoseSpace.fit(poses, ModelSettings(components=500), min_max=True)
+    np.testing.assert_allclose(whole.poses(whole.project(poses)), poses, atol=1e-6)
+
+
+def test_folds_and_sweep():
+    performance, settings = Performance.of(DANCE), ModelSettings("paper")
+    fold = check_fold(performance, settings, PUBLISHED_BEST, 0)
+    assert fold.fitted < fold.held_out
+    assert [frames for _, frames in fold.phases["held_out"]] == [120, 0, 0]
+    limits = [point.pca_limit for point in sweep_components(performance, settings, CANDIDATES[0])]
+    assert limits == sorted(limits, reverse=True)
+
+
+@both_recipes
+@pytest.mark.parametrize("case", ["tiny", "flat", "gaps", "held at the end", "slow"])
+def test_awkward_clips_give_finite_figures(name, case):
+    positions = DANCE.positions[: 20 if case == "tiny" else 200, :, : 2 if case == "flat" else 3].copy()
+    if case == "gaps":
+        positions[30:60] = positions[:, 3] = positions[150:, 9] = np.nan
+    if case == "held at the end":
+        positions[100:] = positions[100]
+    recipe, split = prepare(replace(DANCE, positions=positions, fps=1 if case == "slow" else 30), name)
+    for candidate in [*CANDIDATES, PUBLISHED_BEST]:
+        accuracy = Accuracy.of(recipe, recipe.fit(candidate), split.test)
+        assert np.isfinite([accuracy.joint_error, *astuple(accuracy.metrics), *astuple(accuracy.coded)]).all()
+
+
+@both_recipes
+@pytest.mark.parametrize(
+    ("positions", "message"),
+    [
+        (DANCE.positions[:5], "in 5 frames"),
+        (DANCE.positions * np.nan, "in 0 frames"),
+        (DANCE.positions[[0] * 100], "holds one pose"),
+    ],
+)
+def test_clips_with_nothing_to_model_are_refused(name, positions, message):
+    with pytest.raises(InputError, match=message):
+        prepare(replace(DANCE, positions=positions), name)
+
+
+def test_subsequences_break_where_the_dancer_is_absent():
+    positions = DANCE.positions[:300].copy()
+    positions[50:60] = np.nan
+    performance = Performance.of(replace(DANCE, positions=positions))
+    assert performance.subsequences(np.arange(290)).tolist() == [50, 120, 120]
+    assert np.isnan(performance.as_motion(performance.poses, "").positions[50:60]).all()
+
+
+def test_errors_are_binned_over_what_was_seen():
+    errors = np.array([[1, np.nan], [3, np.nan], [np.nan, 2], [5, 4]])
+    np.testing.assert_array_equal(binned_errors(errors, 2), [[2, np.nan], [5, 3]])

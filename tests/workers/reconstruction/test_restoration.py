@@ -1,0 +1,99 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from workers.errors import InputError
+from workers.motion.motion import Skeleton
+from workers.motion.reading import read_motions
+from workers.motion.synthetic import synthetic_dance
+from workers.reconstruction.performance import bridge_gaps
+from workers.reconstruction.rehearsal import rehearse
+from workers.reconstruction.restoration import restore
+
+DANCE = synthetic_dance("Kick", 0, 0, seconds=12)
+SHOULDER, ELBOW, WRIST = (
+    DANCE.skeleton.joints.index(f"left_{part}") for part in ("shoulder", "elbow", "wrist")
+)
+
+
+def without(frames, joints, motion=DANCE):
+    positions = motion.positions.copy()
+    positions[frames, joints] = np.nan
+    return replace(motion, positions=positions)
+
+
+def error(positions, truth=DANCE):
+    return np.linalg.norm(positions - truth.positions, axis=2).sum()
+
+
+@pytest.mark.parametrize("joints", [[ELBOW, WRIST], [ELBOW], [SHOULDER, ELBOW, WRIST], [11, 13, 15]])
+def test_a_hidden_limb_comes_back_marked_and_nothing_else_moves(joints):
+    damaged = without(slice(100, 130), joints)
+    restored, missing = restore(damaged), np.isnan(damaged.positions[..., 0])
+    np.testing.assert_array_equal(restored.filled, missing)
+    np.testing.assert_array_equal(restored.positions[~missing], DANCE.positions[~missing])
+    assert error(restored.positions) < 0.4 * error(bridge_gaps(damaged.positions))
+
+
+@pytest.mark.parametrize("joints", [[ELBOW, WRIST], [ELBOW], slice(None)])
+def test_bones_keep_their_length(joints):
+    arm = restore(without(slice(100, 120), joints)).positions[:, [SHOULDER, ELBOW, WRIST]]
+    lengths = np.linalg.norm(np.diff(arm, axis=1), axis=2)
+    np.testing.assert_allclose(lengths[100:120] / np.median(lengths, axis=0), 1, atol=0.02)
+
+
+@pytest.mark.parametrize(
+    "motion",
+    [
+        replace(DANCE, positions=DANCE.positions[..., :2]),
+        replace(DANCE, skeleton=Skeleton(tuple(f"marker_{n}" for n in range(17)))),
+    ],
+    ids=["2D", "unnamed joints"],
+)
+@pytest.mark.parametrize("frames", [slice(0, 30), slice(330, None)], ids=["start", "end"])
+def test_other_skeletons_and_gaps_at_either_end(motion, frames):
+    damaged = without(frames, [ELBOW, WRIST], motion)
+    assert error(restore(damaged).positions, motion) < 0.65 * error(bridge_gaps(damaged.positions), motion)
+
+
+def test_what_cannot_be_known_stays_missing():
+    damaged = without(slice(None), 0, without(slice(20, 80), slice(None), without(slice(150, 330), WRIST)))
+    restored = restore(damaged)
+    assert np.isnan(restored.positions[20:80]).all()
+    assert np.isnan(restored.positions[150:330, WRIST]).all()
+    assert np.isnan(restored.positions[:, 0]).all()
+    assert restore(damaged, longest_seconds=6).filled[150:330, WRIST].all()
+
+
+def test_scattered_losses_are_all_filled():
+    positions = DANCE.positions[:90].copy()
+    positions[1:-1][np.random.default_rng(0).random((88, 17)) < 0.1] = np.nan
+    truth = replace(DANCE, positions=DANCE.positions[:90])
+    restored = restore(replace(DANCE, positions=positions))
+    assert error(restored.positions, truth) < error(bridge_gaps(positions), truth)
+
+
+def test_a_held_pose_is_restored_as_it_was():
+    held = replace(DANCE, positions=DANCE.positions[[0] * 100])
+    np.testing.assert_allclose(
+        restore(without(slice(40, 60), WRIST, held)).positions, held.positions, atol=1e-4
+    )
+
+
+def test_earlier_marks_are_kept():
+    earlier = np.zeros((DANCE.frames, 17), dtype=bool)
+    earlier[5, 2] = True
+    assert restore(replace(without(slice(50, 53), WRIST), filled=earlier)).filled.sum() == 4
+
+
+def test_an_empty_clip_is_refused():
+    with pytest.raises(InputError, match="no joints"):
+        restore(without(slice(None), slice(None)))
+
+
+def test_real_limbs_come_back_better_than_by_straight_lines(samples):
+    (reading,) = read_motions(samples / "long_captures" / "cmu_indian.bvh")
+    rehearsals = rehearse(reading.motion, 2, np.random.default_rng(0))
+    assert len(rehearsals) == 8
+    assert sum(each.restored for each in rehearsals) < 0.65 * sum(each.linear for each in rehearsals)

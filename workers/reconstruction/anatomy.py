@@ -1,0 +1,60 @@
+"""What can be assumed of any body: it has a mirror image, and its bones keep their length."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse.csgraph import depth_first_order, minimum_spanning_tree
+
+from workers.types import FloatArray
+
+OTHER_SIDE = {"left": "right", "right": "left"}
+SAMPLED_FRAMES = 500
+
+
+def opposites(names: Sequence[str]) -> list[int]:
+    """The index of each joint's twin on the other side, or its own."""
+    parts = (name.partition("_") for name in names)
+    twins = [OTHER_SIDE.get(side, side) + joiner + rest for side, joiner, rest in parts]
+    return [names.index(twin) if twin in names else joint for joint, twin in enumerate(twins)]
+
+
+def mirror_image(poses: FloatArray, names: Sequence[str]) -> FloatArray | None:
+    """Hip-centred poses as danced on the other side, facing the same way; None if the sides are not named."""
+    twins = opposites(names)
+    lefts = [joint for joint, name in enumerate(names) if name.startswith("left_") and twins[joint] != joint]
+    across = (poses - poses[:, twins])[:, lefts].sum(axis=(0, 1))
+    across[1] = 0
+    if not across.any():
+        return None
+    across /= np.linalg.norm(across)
+    return (poses - 2 * (poses @ across)[..., None] * across)[:, twins]
+
+
+def best_rotations(shape: FloatArray, points: FloatArray) -> FloatArray:
+    """For each frame, the rotation that takes vectors `shape` (n, d) nearest to `points` (frames, n, d)."""
+    left, _, right = np.linalg.svd(points.transpose(0, 2, 1) @ shape)
+    left[:, :, -1] *= np.linalg.det(left @ right)[:, None]  # a rotation, never a reflection
+    return left @ right
+
+
+def distance_spreads(positions: FloatArray) -> FloatArray:
+    """How much the distance between each two joints varies; infinite if they are never seen together."""
+    sample = positions[:: len(positions) // SAMPLED_FRAMES + 1]
+    spreads = [
+        np.ma.masked_invalid(np.linalg.norm(sample - sample[:, [joint]], axis=2)).std(axis=0).filled(np.inf)
+        for joint in range(positions.shape[1])
+    ]
+    return np.array(spreads)
+
+
+def rigid_tree(positions: FloatArray, bones: Sequence[tuple[int, int]], root: int) -> list[tuple[int, int]]:
+    """(parent, child) pairs that reach every joint, parents first: the steadiest of the skeleton's own bones,
+    and where those do not join up, the steadiest other pairs."""
+    spreads = distance_spreads(positions)
+    costs = (
+        2 + np.argsort(np.argsort(spreads, axis=None, kind="stable")).reshape(spreads.shape) / spreads.size
+    )
+    for start, end in bones:
+        costs[start, end] = costs[end, start] = costs[start, end] - 1
+    order, parents = depth_first_order(minimum_spanning_tree(costs), root, directed=False)
+    return [(int(parents[joint]), int(joint)) for joint in order[1:]]

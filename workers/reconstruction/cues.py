@@ -1,0 +1,118 @@
+"""What the rest of the body says about hidden joints, as seen from the trunk."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.ndimage import gaussian_filter1d
+
+from workers.motion.motion import Motion
+from workers.reconstruction.anatomy import best_rotations, distance_spreads, opposites
+from workers.reconstruction.performance import bridge_gaps, present_points
+from workers.types import BoolArray, FloatArray, IntArray
+
+TRUNK = ("left_hip", "right_hip", "left_shoulder", "right_shoulder")
+NEAR_JOINTS = 5
+
+
+@dataclass(frozen=True)
+class Body:
+    """A clip followed by its mirror image, from which a left arm learns what the right one does."""
+
+    positions: FloatArray
+    """Shape (2 × frames, joints, dimensions), with gaps bridged, as are the next three."""
+    velocities: FloatArray
+    accelerations: FloatArray
+    sways: FloatArray
+    """Each joint's offset from its own slower path."""
+    present: BoolArray
+    names: tuple[str, ...]
+    spreads: FloatArray
+    fps: float
+
+    @classmethod
+    def of(cls, motion: Motion) -> "Body":
+        names, bridged = motion.skeleton.joints, bridge_gaps(motion.positions)
+        twins, flip = opposites(names), np.r_[-1, np.ones(motion.dimensions - 1)]
+        present = present_points(motion.positions)
+        has_sides = twins != sorted(twins)
+
+        def doubled(values: FloatArray) -> FloatArray:
+            return np.concatenate([values, values[:, twins] * flip])
+
+        def smoothed(seconds: float, order: int = 0) -> FloatArray:
+            frames = max(seconds * motion.fps, 0.8)
+            centred = bridged - bridged.mean(axis=0)  # a truncated derivative filter leaks a little offset
+            return gaussian_filter1d(centred, frames, axis=0, order=order, mode="nearest")
+
+        return cls(
+            doubled(bridged),
+            doubled(smoothed(0.04, order=1)),
+            doubled(smoothed(0.06, order=2)),
+            doubled(smoothed(0.03) - smoothed(0.3)),
+            np.concatenate([present, present[:, twins] & has_sides]),
+            names,
+            distance_spreads(motion.positions),
+            motion.fps,
+        )
+
+    @property
+    def frames(self) -> int:
+        return len(self.positions) // 2
+
+
+@dataclass(frozen=True)
+class View:
+    """Some frames, seen from the visible joint nearest to the hidden ones, turning with the trunk."""
+
+    origins: FloatArray
+    rotations: FloatArray
+    cues: dict[str, FloatArray]
+    """Each has shape (frames, features), no mean, and a total variance of 1."""
+
+    @classmethod
+    def of(cls, body: Body, frames: IntArray, hidden: IntArray, visible: IntArray) -> "View":
+        by_nearness = visible[np.argsort(body.spreads[np.ix_(hidden, visible)].min(axis=0), kind="stable")]
+        near = by_nearness[:NEAR_JOINTS]
+        twins = np.intersect1d(np.array(opposites(body.names))[hidden], visible)
+        trunk = [joint for joint in visible if body.names[joint] in TRUNK]
+        positions = body.positions[frames]
+        rotations = _facings(positions[:, trunk if len(trunk) >= 3 else near])
+        origins = positions[:, near[:1]]
+        pose = (positions - origins) @ rotations
+        velocities, accelerations, sways = (
+            values[frames] @ rotations for values in (body.velocities, body.accelerations, body.sways)
+        )
+        cues = {
+            "pose": pose[:, visible],
+            "details": _whitened(pose[:, visible]),
+            "near pose": _whitened(pose[:, near]),
+            "twin pose": pose[:, twins],
+            "velocity": velocities[:, visible],
+            "near velocity": velocities[:, near],
+            "twin velocity": velocities[:, twins],
+            "acceleration": accelerations[:, visible],
+            "near acceleration": accelerations[:, near],
+            "sway": sways[:, visible],
+            "near sway": sways[:, near],
+            "lean": rotations[:, 1],
+            "heights": positions[:, visible, 1],
+        }
+        return cls(origins, rotations, {name: _standardised(cue) for name, cue in cues.items()})
+
+
+def _facings(points: FloatArray) -> FloatArray:
+    centred = points - points.mean(axis=1, keepdims=True)
+    first_guess = best_rotations(centred[0], centred)
+    return best_rotations((centred @ first_guess).mean(axis=0), centred)
+
+
+def _standardised(values: FloatArray) -> FloatArray:
+    centred = (values - values.mean(axis=0)).reshape(len(values), -1)
+    return centred / (np.sqrt(centred.var(axis=0).sum()) or 1)
+
+
+def _whitened(values: FloatArray) -> FloatArray:
+    """Small movements, such as a shoulder's shrug, brought up to the size of large ones."""
+    centred = _standardised(values)
+    variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+    return centred @ axes / np.sqrt(variances + 1e-6)

@@ -1,0 +1,132 @@
+"""How good the chosen model is. Fitted and held-out frames are kept apart, each beside its baselines."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from workers.reconstruction.fitness import Metrics, apply_protocol, try_candidates
+from workers.reconstruction.models import Model
+from workers.reconstruction.performance import Performance
+from workers.reconstruction.recipes import Coded, DefaultRecipe, Recipe, make_recipe
+from workers.reconstruction.settings import Candidate, ModelSettings
+from workers.types import FloatArray, IntArray
+
+SWEPT_SIZES = (2, 5, 10, 15, 20, 30, 45, 60)
+PHASES = ("opening", "middle", "close")
+
+
+@dataclass(frozen=True)
+class Coding:
+    joint_error: float
+    bits_per_second: float
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """Of one part of the performance. Joint errors are mean distances in the clip's units, about the hips."""
+
+    joint_error: float
+    metrics: Metrics
+    coded: Coding
+    """From discrete codes alone."""
+    outline: Coding
+    """From the HMM's share of those codes."""
+    published: Coding | None
+    """From the codes of the paper's 8 × 25 model, which the default recipe is measured against."""
+    mean_pose: float
+    pca_limit: float
+
+    @classmethod
+    def of(cls, recipe: Recipe, model: Model, part: IntArray) -> "Accuracy":
+        def coding(source: Recipe, coded: Coded) -> Coding:
+            return Coding(source.joint_error(part, coded.latent), coded.bits / len(part) * recipe.fps)
+
+        truth, result = recipe.latent(part), recipe.reconstruct(model, part)
+        published = None
+        if isinstance(recipe, DefaultRecipe):
+            rival = recipe.paper.reconstruct(recipe.paper.published_model, part)
+            published = coding(recipe.paper, rival.coded)
+        return cls(
+            joint_error=recipe.joint_error(part, result.latent),
+            metrics=Metrics.between(truth, result.latent),
+            coded=coding(recipe, result.coded),
+            outline=coding(recipe, result.outline),
+            published=published,
+            mean_pose=recipe.performance.joint_error(part, recipe.mean_poses(part)),
+            pca_limit=recipe.joint_error(part, truth),
+        )
+
+
+def protocol_metrics(recipe: Recipe, model: Model) -> Metrics:
+    """The figures as the paper reports them: on the fitted frames, after its post-processing."""
+    truth, estimate = recipe.latent(recipe.training), recipe.reconstruct(model, recipe.training).latent
+    return Metrics.between(truth, apply_protocol(truth, estimate, recipe.fps))
+
+
+def reconstruct_all(recipe: Recipe, model: Model) -> FloatArray:
+    """The whole performance in principal components, each part decoded just as it was for its figures."""
+    return np.concatenate([recipe.reconstruct(model, part).latent for part in recipe.performance.split()])
+
+
+@dataclass(frozen=True)
+class FoldCheck:
+    fitted: float
+    held_out: float
+    mean_pose: float
+    phases: dict[str, list[tuple[float, int]]]
+    """For "fitted" and "held_out", each phase's joint error and the frames that it was measured on."""
+
+
+def check_fold(
+    performance: Performance, settings: ModelSettings, candidate: Candidate, fold: int
+) -> FoldCheck:
+    """Refit everything, from the scaling on, without one fifth of the performance."""
+    training, held_out = performance.folds()[fold]
+    recipe = make_recipe(performance, training, settings)
+    model = recipe.fit(candidate)
+    errors, phases = {}, {}
+    for name, part in {"fitted": training, "held_out": held_out}.items():
+        latent = recipe.reconstruct(model, part).latent
+        errors[name] = recipe.joint_error(part, latent)
+        members = [part * len(PHASES) // len(performance.poses) == phase for phase in range(len(PHASES))]
+        phases[name] = [
+            (recipe.joint_error(part[member], latent[member]) if member.any() else 0.0, int(member.sum()))
+            for member in members
+        ]
+    return FoldCheck(
+        **errors, mean_pose=performance.joint_error(held_out, recipe.mean_poses(held_out)), phases=phases
+    )
+
+
+@dataclass(frozen=True)
+class SweepPoint:
+    """Joint errors on the validation frames: fitness would not compare across spaces."""
+
+    components: int
+    explained: float
+    joint_error: float
+    pca_limit: float
+
+
+def sweep_components(
+    performance: Performance, settings: ModelSettings, candidate: Candidate
+) -> list[SweepPoint]:
+    split, points = performance.split(), []
+    for size in SWEPT_SIZES:
+        recipe = make_recipe(
+            performance, split.training, replace(settings, components=size, variance_share=None)
+        )
+        (trial,) = try_candidates(recipe, [candidate], split.validation)
+        kept = recipe.space.components
+        limit = recipe.joint_error(split.validation, recipe.latent(split.validation))
+        points.append(SweepPoint(kept, float(recipe.space.explained[:kept].sum()), trial.joint_error, limit))
+        if kept < size:
+            break
+    return points
+
+
+def binned_errors(errors: FloatArray, bins: int) -> FloatArray:
+    """Errors (frames, joints) averaged into at most `bins` stretches of time; NaN where nothing was seen."""
+    starts = np.unique(np.linspace(0, len(errors), bins, endpoint=False).astype(int))
+    counts = np.add.reduceat(np.isfinite(errors), starts)
+    return np.add.reduceat(np.nan_to_num(errors), starts) / np.where(counts, counts, np.nan)
