@@ -19,6 +19,11 @@ if TYPE_CHECKING:
     from _csv import Reader
 
 SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+ENCODINGS = [
+    *("utf_8", "utf_16", "utf_16_le", "utf_16_be"),
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "gb18030", "cp949"),
+]
+"""What editors and spreadsheets write. Among all encodings, a table's few words leave the guess too free."""
 SEPARATORS = "\t;|, "
 """In order of preference: a file with semicolons may well have decimal commas, but not the reverse."""
 LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
@@ -29,7 +34,7 @@ Row = tuple[int, list[str]]
 
 def read_text(path: Path) -> str:
     limits.check_limit(path.stat().st_size, limits.TEXT_BYTES, "bytes")
-    match = charset_normalizer.from_path(path).best()
+    match = charset_normalizer.from_path(path, cp_isolation=ENCODINGS).best()
     if match is None:
         raise InputError("The file is not text; save it again as UTF-8.")
     return str(match)
@@ -108,7 +113,9 @@ def _sheet_cells(path: Path) -> Iterator[Iterable[str]]:
         if zipfile.is_zipfile(path):
             limits.check_archive(path, limits.TEXT_BYTES)
         with CalamineWorkbook.from_path(path) as workbook:
-            sheets = (workbook.get_sheet_by_name(name) for name in workbook.sheet_names)
+            sheets = (
+                workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names
+            )
             sheet = next((sheet for sheet in sheets if sheet.height), None)
             if sheet and sheet.end:
                 limits.check_limit((sheet.end[0] + 1) * (sheet.end[1] + 1), limits.TABLE_CELLS, "cells")

@@ -39,7 +39,7 @@ _TRUNK_WORDS = {
     "head_top": "headtop headtopend",
     "nose": "nose",
 }
-_RIG_PREFIX = re.compile(r"^(.*[:|]|mixamorig\d*|bip\d+|(poselandmark|jointtype|def)[\W_])")
+_RIG_PREFIX = re.compile(r"^(.*[:|]|(mixamorig\d*|bip\d+)[\W_]?|(poselandmark|jointtype|def)[\W_])")
 _RIGS = {
     "mixamorig": "Mixamo",
     "lhipjoint": "CMU",

@@ -142,8 +142,10 @@ def _up_axis(body: Body) -> str:
     is_flat = body.points.shape[2] == 2
     upward = _mean(body.upward)
     if not upward.any():
-        tallest = "xyz"[int(_mean(extents(body.points)).argmax())]
-        return "-y" if is_flat or body.fits_unit_square else tallest
+        if is_flat or (body.fits_unit_square and len(body.joints) > 3):
+            return "-y"
+        _, height, depth = _mean(extents(body.points))
+        return "z" if depth > 1.5 * height else "y"
     scores = {
         name: upward[abs(axes[1]) - 1] * (1 if axes[1] > 0 else -1)
         for name, axes in (_FLAT_AXES if is_flat else _ROTATIONS).items()

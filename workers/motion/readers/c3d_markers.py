@@ -16,16 +16,10 @@ from workers.types import Progress
 
 COMPUTED_KINDS = ("ANGLES", "FORCES", "MOMENTS", "POWERS", "SCALARS")
 """Gait models store these among the points, though they are not places."""
+# The library checks little, so a damaged header fails in whatever way it happens to.
 _DAMAGE = (
-    ArithmeticError,
-    AssertionError,
-    AttributeError,
-    LookupError,
-    MemoryError,
-    OSError,
-    TypeError,
-    ValueError,
-    struct.error,
+    *(ArithmeticError, AssertionError, AttributeError, LookupError, MemoryError),
+    *(NameError, OSError, TypeError, ValueError, struct.error),
 )
 
 

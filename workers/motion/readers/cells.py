@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from workers.errors import InputError
@@ -55,11 +56,16 @@ def is_numeric(cell: str) -> bool:
         return False
 
 
-def timestamp(cell: str) -> float:
-    """A number, a time of day or an ISO date and time. Raises ValueError."""
-    if ":" not in cell:
-        return number(cell)
-    if clock := CLOCK.fullmatch(cell):
-        return 3600 * float(clock[1] or 0) + 60 * float(clock[2]) + number(clock[3])
-    moment = datetime.fromisoformat(cell)
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+def moment(text: str, may_be_name: bool = False) -> float:
+    """A number, a time of day, an ISO date and time, or the 17 in a name like `frame_017.jpg`; else NaN."""
+    with suppress(OverflowError, ValueError):
+        if ":" not in text:
+            return number(text)
+        if clock := CLOCK.fullmatch(text):
+            return 3600 * float(clock[1] or 0) + 60 * float(clock[2]) + number(clock[3])
+        date = datetime.fromisoformat(text)
+        return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
+    digits = (
+        re.findall(r"\d{1,18}", re.sub(r"\.\w{2,4}$", "", text)) if may_be_name and "#" not in text else []
+    )
+    return float(digits[-1]) if digits else math.nan

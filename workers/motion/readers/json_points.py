@@ -79,7 +79,7 @@ def _points(pose: Any) -> dict[str, Any]:
 
 def _name(point: Any, index: int) -> str:
     keys = (key for key in NAME_KEYS if key in point) if isinstance(point, dict) else iter(())
-    return str(point[key]) if (key := next(keys, None)) else str(index)
+    return str(point[key]).removesuffix(".0") if (key := next(keys, None)) else str(index)
 
 
 def _from_points(poses: list[dict[str, Any]]) -> Capture:

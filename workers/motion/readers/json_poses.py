@@ -19,9 +19,9 @@ from workers.errors import InputError
 from workers.motion.capture import Capture
 from workers.motion.corrections import Corrections
 from workers.motion.naming import canonical_names
-from workers.motion.readers.cells import timestamp
+from workers.motion.readers.cells import moment
 from workers.motion.readers.json_points import capture_from_poses, is_number, is_point, pose_size
-from workers.motion.readers.vocabulary import UNITS, last_number, role
+from workers.motion.readers.vocabulary import UNITS, role
 from workers.tables import read_text
 from workers.types import FloatArray, Progress
 
@@ -34,7 +34,7 @@ BETTER_WORDS = re.compile(r"world|3d", re.IGNORECASE)
 WORSE_WORDS = re.compile(
     r"face|hand|veloc|accel|rotat|orient|angle|box|score|connect|edge|bone", re.IGNORECASE
 )
-FRAME_KEY = re.compile(r"(frame|image|img)?[\W_]?\d+|.*\d\.(jpe?g|png)", re.IGNORECASE)
+FRAME_KEY = re.compile(r"((frame|image|img)[ _-]?)?[0-9]{1,12}|[^#]*[0-9]\.(jpe?g|png)", re.IGNORECASE)
 
 Facts = dict[str, Any]
 """What the dictionaries around a pose say, by role: its frame, time, rate, label and so on."""
@@ -68,7 +68,7 @@ def parse_json(text: str | bytes, lines_before: int = 0) -> Any:
     try:
         return json.loads(text)
     except json.JSONDecodeError as error:
-        is_cut = error.pos >= len(error.doc.rstrip()) - 5 or error.msg.startswith("Unterminated")
+        is_cut = error.pos > 0 and not re.search(r"[]}]", error.doc[error.pos :])
         cause = "is cut short" if is_cut else f"is not valid ({error.msg})"
         place = f"line {error.lineno + lines_before:,}, column {error.colno:,}"
         raise InputError(f"The JSON {cause} at {place}; copy or export it again.") from error
@@ -118,7 +118,7 @@ def _search(at: Found, path: tuple[str, ...], found: dict[tuple[str, ...], Serie
     else:
         for key, item in node.items():
             if FRAME_KEY.fullmatch(key):
-                index = int(last_number(key) or 0)
+                index = int(moment(key, may_be_name=True))
                 _search(Found(item, (*at.indices, index), (*at.lengths, 0), at.facts), (*path, INDEX), found)
             elif isinstance(item, list | dict):
                 _search(replace(at, pose=item), (*path, key), found)
@@ -218,23 +218,17 @@ def _clock(poses: list[Found], kind: str, level: int) -> FloatArray | None:
     """Each pose's frame, time or person, if every pose has one and they are not all the same."""
     values = []
     for found in poses:
-        value = found.facts.get(kind)
+        value: Any = found.facts.get(kind)
         if isinstance(value, list) and len(value) == found.lengths[level]:
             value = value[found.indices[level]]
         if isinstance(value, str):
-            value = _spelt_number(value)
-        if value is None or not is_number(value) or not abs(value) < 1e19:
+            value = moment(value, may_be_name=True)
+        if not is_number(value) or not abs(value) < 1e19:
             return None
         values.append(value)
     return np.array(values, float) if len(set(values)) > 1 else None
 
 
-def _spelt_number(text: str) -> float | None:
-    try:
-        return timestamp(text)
-    except (OverflowError, ValueError):
-        return last_number(text)
-
-
 def _positive(value: Any) -> float:
+    value = moment(value) if isinstance(value, str) else value
     return float(value) if is_number(value) and 0 < value < 1e12 else 0

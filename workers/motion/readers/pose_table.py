@@ -17,6 +17,8 @@ from workers.types import FloatArray
 
 ROWS_INSPECTED = 300
 FEWEST_NUMBERS = 6
+ODD_NUMBER = re.compile(r"\d[\d.,']*-?")
+"""Such a column is refused by name, since skipping it would shift the others."""
 STATED_RATE = re.compile(
     r"(?:fps|frame ?rate|frequency)[\s:=,]{1,9}(\d+(?:[.,]\d+)?)|(?<![\d.,])(\d+(?:[.,]\d+)?) ?(?:fps|hz)\b",
     re.IGNORECASE,
@@ -118,7 +120,7 @@ def _numeric_columns(header: list[str], body: list[list[str]]) -> list[int]:
             continue
         if not cells:
             empty.append(column)
-        elif sum(map(is_numeric, cells)) > len(cells) / 2:
+        elif sum(is_numeric(cell) or bool(ODD_NUMBER.fullmatch(cell)) for cell in cells) > len(cells) / 2:
             numeric.append(column)
     return sorted(
         numeric + [column for column in empty if numeric and (header[column] or column < numeric[-1])]

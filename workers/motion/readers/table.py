@@ -12,10 +12,10 @@ from workers.errors import InputError
 from workers.motion.capture import Capture
 from workers.motion.corrections import UP_AXES, Corrections
 from workers.motion.readers.bare_numbers import capture_from_points, capture_from_rows
-from workers.motion.readers.cells import is_numeric, number, timestamp
+from workers.motion.readers.cells import is_numeric, moment, number
 from workers.motion.readers.columns import capture_from_channels
 from workers.motion.readers.pose_table import PoseTable, parse_table
-from workers.motion.readers.vocabulary import UNITS, last_number, role
+from workers.motion.readers.vocabulary import UNITS, role
 from workers.tables import numbered_rows
 from workers.types import FloatArray, IntArray, Progress
 
@@ -38,8 +38,8 @@ def captures_from_table(table: PoseTable) -> list[Capture]:
     person_ids = None if people is None else np.unique(people, return_inverse=True)[1].astype(float)
     captures = []
     for part, rows in clips.items():
-        if moments is not None:
-            rows = rows[np.isfinite(moments[rows])]
+        for clock in (frames, times):
+            rows = rows if clock is None else rows[np.isfinite(clock[rows])]
         if not len(rows):
             continue
         fields = _constants(table, rows)
@@ -89,19 +89,12 @@ def _clock(table: PoseTable, kind: str) -> FloatArray | None:
     cells = _column(table, kind)
     if cells is None:
         return None
-    values = np.empty(len(cells))
-    for row, cell in enumerate(cells):
-        try:
-            values[row] = timestamp(cell)
-        except (OverflowError, ValueError):
-            if kind == "time" or (digits := last_number(cell)) is None:
-                if np.isnan(table.values[row]).all():
-                    values[row] = np.nan
-                    continue
-                raise InputError(
-                    f"Line {table.lines[row]:,}: {cell[:40]!r} is not a {kind}; give a number."
-                ) from None
-            values[row] = digits
+    values = np.array([moment(cell, may_be_name=kind == "frame") for cell in cells])
+    for row in np.flatnonzero(~np.isfinite(values)):
+        if not np.isnan(table.values[row]).all():
+            raise InputError(
+                f"Line {table.lines[row]:,}: {cells[row][:40]!r} is not a {kind}; give a number."
+            )
     return values if len(np.unique(values[np.isfinite(values)])) > 1 else None
 
 

@@ -35,9 +35,3 @@ BRACKETED = re.compile(r"\s*[(\[][^\d()\[\]]*[)\]]")
 def role(name: str) -> str:
     """What a column or key holds, such as "time" for `Timestamp (ms)`; empty if it is none of ours."""
     return _ROLES.get(re.sub(r"[\W_]", "", BRACKETED.sub("", name).lower()), "")
-
-
-def last_number(text: str) -> float | None:
-    """17 for `frame_0017.jpg`."""
-    numbers = re.findall(r"\d{1,18}", re.sub(r"\.\w{2,4}$", "", text))
-    return float(numbers[-1]) if numbers else None

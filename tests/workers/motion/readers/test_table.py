@@ -1,0 +1,127 @@
+import numpy as np
+import openpyxl
+import pytest
+
+from workers.errors import InputError
+from workers.motion.reading import read_motions
+
+
+def text(rows, separator=","):
+    return "".join(separator.join(map(str, row)) + "\n" for row in rows)
+
+
+@pytest.fixture
+def wide(dance):
+    header = ["frame", *(f"{joint}_{axis}" for joint in dance.skeleton.joints for axis in "xyz")]
+    return [header, *([frame, *pose.ravel().tolist()] for frame, pose in enumerate(dance.positions))]
+
+
+@pytest.fixture
+def long(dance):
+    return [["frame", "joint", "x", "y", "z"]] + [
+        [frame, joint, *point]
+        for frame, pose in enumerate(dance.positions)
+        for joint, point in zip(dance.skeleton.joints, pose, strict=True)
+    ]
+
+
+SAVED_AS = {
+    "plain": text,
+    "semicolons and decimal commas": lambda rows: text(rows, ";").replace(".", ","),
+    "tabs in UTF-16": lambda rows: text(rows, "\t").encode("utf-16"),
+    "spaces": lambda rows: text(rows, "   "),
+    "upper case": lambda rows: text(rows).upper(),
+    "titles": lambda rows: "Rehearsal 3, studio 2\nExported 2024-05-01\n\n" + text(rows),
+    "empty rows": lambda rows: text(rows).replace("\n", "\n\n,,\n"),
+    "a footnote": lambda rows: text(rows) + "End of export\n",
+    "a trailing comma": lambda rows: text(rows).replace("\n", ",\n"),
+    "a repeated header": lambda rows: text([*rows[:18], rows[0], *rows[18:]]),
+}
+
+
+@pytest.mark.parametrize("style", SAVED_AS)
+def test_however_it_is_saved_a_table_gives_the_same_clip(read, wide, long, assert_is_dance, style):
+    for rows in (wide, long):
+        assert_is_dance(read("a.csv", SAVED_AS[style](rows)))
+
+
+@pytest.mark.parametrize("style", ["plain", "semicolons and decimal commas", "spaces", "titles"])
+@pytest.mark.parametrize("first_column", [0, 1])
+def test_a_table_needs_no_header(read, wide, assert_is_dance, style, first_column):
+    assert_is_dance(read("a.txt", SAVED_AS[style]([row[first_column:] for row in wide[1:]])))
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "{joint}.{axis}",
+        "{joint}{AXIS}",
+        "{joint} {AXIS} (m)",
+        "{joint}.position.{axis}",
+        "{axis}_{joint}",
+        "{axis}{n}",
+        "kp{m}_{axis}",
+        "{column}",
+        "f{column}",
+    ],
+)
+def test_columns_are_named_in_many_ways(read, dance, wide, assert_is_dance, name):
+    wide[0][1:] = [
+        name.format(joint=joint, axis=axis, AXIS=axis.upper(), n=n, m=n + 1, column=3 * n + a)
+        for n, joint in enumerate(dance.skeleton.joints)
+        for a, axis in enumerate("xyz")
+    ]
+    assert_is_dance(read("a.csv", text(wide)))
+
+
+def test_names_may_stand_in_a_row_above_the_axes(read, dance, wide, assert_is_dance):
+    names = ["", *(cell for joint in dance.skeleton.joints for cell in (f"Ann:{joint}", "", ""))]
+    head = [["Frame rate", 120], names, ["Frame", *"XYZ" * 17], ["", *["m"] * 51]]
+    reading = read("a.csv", text(head + wide[1:]))
+    assert_is_dance(reading)
+    assert reading.motion.fps == 120
+
+
+@pytest.mark.parametrize("cell", ['"{},{},{}"', '"({}, {}, {})"', "[{} {} {}]"])
+def test_a_cell_may_hold_a_whole_point(read, dance, assert_is_dance, cell):
+    rows = [dance.skeleton.joints, *([cell.format(*point) for point in pose] for pose in dance.positions)]
+    assert_is_dance(read("a.csv", text(rows)))
+
+
+def test_a_spreadsheet_gives_the_same_clip(tmp_path, wide, assert_is_dance):
+    workbook = openpyxl.Workbook()
+    for row in [["Take 1"], [], *wide]:
+        workbook.active.append(row)
+    workbook.save(tmp_path / "a.xlsx")
+    assert_is_dance(read_motions(tmp_path / "a.xlsx")[0])
+
+
+def test_rows_may_be_in_any_order(read, wide, long, assert_is_dance):
+    assert_is_dance(read("a.csv", text([wide[0], *wide[:0:-1]])))
+    assert_is_dance(read("a.csv", text([long[0], *(row for n in range(17) for row in long[1 + n :: 17])])))
+
+
+def test_one_table_holds_several_labelled_clips(read_all, wide, long, assert_is_dance):
+    for rows in (wide, long):
+        clips = [
+            [*fields, *row] for fields in (["a", "Jive", "Ann"], ["b", "Tango", "Ann"]) for row in rows[1:]
+        ]
+        first, second = read_all("a.csv", text([["Video", "Class", "Dancer", *rows[0]], *clips]))
+        assert (first.fields, second.fields["label"]) == ({"label": "Jive", "dancer": "Ann"}, "Tango")
+        assert_is_dance(second)
+
+
+def test_a_frame_count_that_starts_again_starts_another_clip(read_all, wide):
+    assert [reading.motion.frames for reading in read_all("a.csv", text(wide + wide[1:31]))] == [60, 30]
+
+
+@pytest.mark.parametrize("clock", ["{:.3f}", "00:01:{:06.3f}", "2024-05-01 12:00:{:09.6f}"])
+def test_times_give_the_rate(read, wide, clock):
+    rows = [["Time (s)", *wide[0][1:]], *([clock.format(row[0] / 25), *row[1:]] for row in wide[1:])]
+    assert read("a.csv", text(rows)).motion.fps == 25
+
+
+def test_a_bad_cell_is_named(read, wide):
+    wide[7][4] = "oops"
+    with pytest.raises(InputError, match="Line 8, column 5: 'oops' is not a number"):
+        read("a.csv", text(wide))

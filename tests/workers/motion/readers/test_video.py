@@ -1,0 +1,103 @@
+from contextlib import contextmanager
+from fractions import Fraction
+from itertools import islice
+
+import av
+import numpy as np
+import pytest
+
+from workers.errors import InputError
+from workers.motion.readers import video
+from workers.motion.reading import read_motions
+from workers.motion.video.pictures import pictures
+from workers.motion.video.web_copy import plays_in_browsers, write_web_copy
+
+
+def write_video(path, frames, milliseconds, codec="libx264", rotation=0, has_sound=False):
+    with av.open(str(path), "w") as output:
+        stream = output.add_stream(codec, rate=25)
+        stream.height, stream.width = frames[0].shape[:2]
+        stream.codec_context.time_base = Fraction(1, 1000)
+        if rotation:
+            stream.set_display_rotation(rotation)
+        if has_sound:
+            sound = output.add_stream("pcm_s16le", rate=8000, layout="mono")
+            silence = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.int16), "s16", "mono")
+            silence.sample_rate = 8000
+            output.mux(sound.encode(silence))
+        for pixels, moment in zip(frames, milliseconds, strict=True):
+            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
+            frame.pts, frame.time_base = int(moment), Fraction(1, 1000)
+            output.mux(stream.encode(frame))
+        output.mux(stream.encode())
+    return path
+
+
+def brightening(milliseconds):
+    """Frames whose brightness tells their time."""
+    return [np.full((32, 48, 3), 20 + moment // 40, np.uint8) for moment in milliseconds]
+
+
+@pytest.fixture
+def trackers(monkeypatch):
+    """In place of MediaPipe, trackers that see a person at x = brightness, each at its own height."""
+    heights = [0.5, 0.5]
+
+    @contextmanager
+    def open_tracker():
+        height = heights.pop(0)
+        yield lambda pixels: np.tile(np.float32([pixels.mean(), 1, 1, 1, 0.5, height]), (33, 1))
+
+    monkeypatch.setattr(video, "open_tracker", open_tracker)
+    return heights
+
+
+@pytest.mark.parametrize("second_height", [0.5, 0.9], ids=["same person", "another person"])
+def test_two_trackers_give_every_frame_once_of_one_person(tmp_path, trackers, second_height):
+    trackers[1] = second_height
+    moments = range(0, 8000, 40)
+    shares = []
+    [reading] = read_motions(
+        write_video(tmp_path / "a.mp4", brightening(moments), moments), progress=shares.append
+    )
+    assert (reading.motion.fps, reading.questions) == (25, ())
+    np.testing.assert_allclose(reading.motion["nose"][:, 0], 20 + np.arange(200), atol=4)
+    assert (reading.motion.image_points[..., 1] == 0.5).all()
+    assert shares[-1] > 0.95
+
+
+def test_a_variable_frame_rate_is_resampled_by_time(tmp_path, trackers):
+    moments = [*range(0, 2000, 31), *range(2000, 4000, 53)]
+    motion = read_motions(write_video(tmp_path / "a.mp4", brightening(moments), moments))[0].motion
+    np.testing.assert_allclose(motion["nose"][:, 0], 20 + 25 * np.arange(motion.frames) / motion.fps, atol=4)
+
+
+def test_a_playlist_named_as_a_video_opens_nothing(tmp_path, read, trackers):
+    write_video(tmp_path / "other.mp4", brightening([0, 40]), [0, 40])
+    with pytest.raises(InputError, match="not audio or video"):
+        read("a.mp4", "ffconcat version 1.0\nfile other.mp4\n")
+
+
+def test_an_archive_format_gets_a_copy_for_browsers_with_its_sound(tmp_path):
+    moments = range(0, 1000, 40)
+    original = write_video(tmp_path / "a.mkv", brightening(moments), moments, "mpeg4", has_sound=True)
+    write_web_copy(original, copy := tmp_path / "b.mp4")
+    assert (plays_in_browsers(original), plays_in_browsers(copy)) == (False, True)
+    assert [picture.time for picture in pictures(copy)] == pytest.approx(np.array(moments) / 1000, abs=0.03)
+    with av.open(str(copy)) as container:
+        assert sum(frame.samples for frame in container.decode(audio=0)) == pytest.approx(44100, abs=3000)
+
+
+def test_mediapipe_tracks_a_phone_video_that_is_stored_sideways(samples, tmp_path):
+    upright = [picture.pixels for picture in islice(pictures(samples / "video" / "solo.mp4"), 20)]
+    path = write_video(
+        tmp_path / "a.mp4", [np.rot90(pixels) for pixels in upright], range(0, 800, 40), rotation=-90
+    )
+    motion = read_motions(path)[0].motion
+    expected = read_motions(samples / "long_captures" / "solo_mediapipe.csv")[0].motion
+    assert (motion.frames, motion.skeleton, motion.hip_centred) == (20, expected.skeleton, True)
+    assert np.abs(motion.positions - expected.positions[:20]).mean() < 0.03
+    nose, ankle = (
+        motion.image_points[0, motion.skeleton.joints.index(joint)] for joint in ("nose", "left_ankle")
+    )
+    assert 0 < nose[1] < ankle[1] - 0.3 < 0.7

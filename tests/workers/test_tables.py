@@ -1,0 +1,56 @@
+import csv
+import io
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from workers.errors import InputError
+from workers.tables import numbered_rows, read_rows
+
+ROWS = [
+    ["file", "label", "note"],
+    ["a b.bvh", "Danse générale", "slow, then fast"],
+    ["c.bvh", "Fandango", "1,5"],
+]
+
+
+def written(rows, separator=","):
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator).writerows(rows)
+    return text.getvalue()
+
+
+@pytest.mark.parametrize("separator", ",;\t| ")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_separator_and_encoding_make_no_difference(tmp_path, separator, encoding):
+    (path := tmp_path / "t.csv").write_bytes(written(ROWS, separator).encode(encoding))
+    assert read_rows(path) == ROWS
+
+
+def test_semicolons_inside_cells_do_not_outvote_the_commas(tmp_path):
+    (path := tmp_path / "t.csv").write_text("file,tags\na.bvh,slow;solo\nb.bvh,fast;duet\n")
+    assert read_rows(path)[1] == ["a.bvh", "slow;solo"]
+
+
+def test_rows_keep_their_line_numbers(tmp_path):
+    (path := tmp_path / "t.csv").write_text("sep=;\ra;b,c\r\r;;\r1 ; 2;\r")
+    assert read_rows(path) == [[], ["a", "b,c"], [], [], ["1", "2"]]
+    assert list(numbered_rows(path)) == [(2, ["a", "b,c"]), (5, ["1", "2", ""])]
+
+
+def test_a_spreadsheet_reads_as_it_was_typed(tmp_path):
+    workbook = openpyxl.Workbook()
+    workbook.create_sheet().append(["dancer", 7, 0.5])
+    workbook.save(path := tmp_path / "t.xlsx")
+    assert read_rows(path) == [["dancer", "7", "0.5"]]
+
+
+@given(st.binary(max_size=200), st.sampled_from([".csv", ".xlsx"]))
+def test_any_bytes_give_rows_or_a_message(tmp_path_factory, data, suffix):
+    (path := tmp_path_factory.getbasetemp() / f"any{suffix}").write_bytes(data)
+    try:
+        assert all(isinstance(cell, str) for row in read_rows(path) for cell in row)
+    except InputError as error:
+        assert str(error).endswith(".")  # noqa: PT017
