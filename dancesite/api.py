@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.core.exceptions import TooManyFieldsSent, TooManyFilesSent
 from rest_framework.exceptions import ValidationError
 from rest_framework.pagination import PageNumberPagination
 from rest_framework.response import Response
@@ -28,4 +29,8 @@ class Pagination(PageNumberPagination):
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, InputError):
         error = ValidationError({"detail": str(error)})
+    elif isinstance(error, RecursionError):
+        error = ValidationError({"detail": "The request is nested too deeply."})
+    elif isinstance(error, TooManyFilesSent | TooManyFieldsSent):
+        error = ValidationError({"detail": "Send at most 100 files in one request, or a ZIP."})
     return exception_handler(error, context)

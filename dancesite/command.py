@@ -12,6 +12,7 @@ from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from tqdm import tqdm
 
+from dancesite.storage import DISK_FULL, is_disk_full
 from workers.errors import InputError
 
 
@@ -50,17 +51,20 @@ class Command(BaseCommand):
     """Works in an empty data folder, and ends with one sentence on a bad input."""
 
     requires_system_checks: list[str] = []  # they load every view, which doubles the start-up time
-    uses_database = True
+    migrates_first = True
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
-            if self.uses_database:
+            if self.migrates_first:
                 migrate_if_needed()
             return super().execute(*args, **options)
         except InputError as error:
             raise CommandError(error) from error
-        except OperationalError as error:
-            raise CommandError(f"The database cannot be used: {str(error).splitlines()[0]}") from error
+        except (OperationalError, OSError) as error:
+            cause = "The database cannot be used: " if isinstance(error, OperationalError) else ""
+            raise CommandError(
+                DISK_FULL if is_disk_full(error) else cause + str(error).partition("\n")[0]
+            ) from error
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=130) from None
 

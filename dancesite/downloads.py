@@ -4,7 +4,7 @@ import csv
 import io
 import mimetypes
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from django.core.files.storage import default_storage
@@ -12,7 +12,7 @@ from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 from django.utils.http import content_disposition_header
 
-BLOCK = 2**18
+from dancesite.storage import read_range
 
 
 def csv_bytes(rows: Iterable[Iterable[Any]]) -> bytes:
@@ -52,11 +52,6 @@ def stored_file(request: HttpRequest, name: str, file_name: str) -> HttpResponse
     headers = attachment(file_name) | {"Accept-Ranges": "bytes", "Content-Length": str(stop - start)}
     if wanted:
         headers["Content-Range"] = f"bytes {start}-{stop - 1}/{size}"
-    return StreamingHttpResponse(blocks(name, start, stop), status=206 if wanted else 200, headers=headers)
-
-
-def blocks(name: str, start: int, stop: int) -> Iterator[bytes]:
-    with default_storage.open(name) as file:
-        file.seek(start)
-        for position in range(start, stop, BLOCK):
-            yield file.read(min(BLOCK, stop - position))
+    return StreamingHttpResponse(
+        read_range(name, start, stop), status=206 if wanted else 200, headers=headers
+    )

@@ -1,9 +1,24 @@
-from collections.abc import Callable
+"""Guards that hold for every request."""
 
-from django.http import HttpRequest, HttpResponse
+import logging
+from collections.abc import Callable
+from contextlib import suppress
+
+from django.conf import settings
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.deprecation import MiddlewareMixin
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.exceptions import AuthenticationFailed
+
+from dancesite.storage import DISK_FULL, is_disk_full
+from workers import limits
+
+logger = logging.getLogger(__name__)
 
 View = Callable[[HttpRequest], HttpResponse]
 
+LARGEST_UPLOAD = 2 * limits.VIDEO_BYTES
 POLICY = "; ".join(
     [
         "default-src 'self'",
@@ -18,6 +33,12 @@ POLICY = "; ".join(
 )
 
 
+def refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": message}, status=status)
+    return HttpResponse(message, "text/plain; charset=utf-8", status=status)
+
+
 def content_security_policy(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
@@ -25,3 +46,44 @@ def content_security_policy(get_response: View) -> View:
         return response
 
     return middleware
+
+
+def limit_requests(get_response: View) -> View:
+    """Django writes an upload to disk before any view sees it, so its stated size is judged here."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        length = request.headers.get("Content-Length", "")
+        if length.isdecimal() and int(length) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
+            may_upload = request.content_type == "multipart/form-data" and is_signed_in(request)
+            limit = LARGEST_UPLOAD if may_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
+            if int(length) > limit:
+                remedy = (
+                    "send it in parts" if may_upload else "only files from a signed-in user may be larger"
+                )
+                return refusal(request, f"The request is larger than {limit // 2**20:,} MB; {remedy}.", 413)
+        if "\0" in request.path or "%00" in request.META.get("QUERY_STRING", ""):
+            return refusal(request, "The address holds a null character.", 400)
+        return get_response(request)
+
+    return middleware
+
+
+def is_signed_in(request: HttpRequest) -> bool:
+    with suppress(AuthenticationFailed):
+        return request.user.is_authenticated or bool(TokenAuthentication().authenticate(request))  # type: ignore[arg-type]
+    return False
+
+
+class ExplainRefusals(MiddlewareMixin):
+    """Errors from the disk and the database that a client must be able to tell from a fault of ours."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if is_disk_full(error):
+            logger.error("the disk is full: %s", error)
+            return refusal(request, DISK_FULL, 507)
+        if isinstance(error, OperationalError | InterfaceError):
+            logger.error("the database is away: %s", error)
+            return refusal(request, "The database is not answering. Try again in a moment.", 503)
+        if isinstance(error, OverflowError) and "SQLite INTEGER" in str(error):
+            return refusal(request, "Nothing has so large an id.", 404)
+        return None

@@ -1,39 +1,58 @@
 """Files by name, in the data folder or a bucket. Names are ours; no user's text is part of one."""
 
+import errno
 import io
 import os
+import posixpath
 import shutil
 import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
+from django.db import OperationalError
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
+BLOCK = 2**20
+DISK_FULL = "The disk is full. Free some space, then try again."
+
+
+@contextmanager
+def whole_file(target: Path) -> Iterator[IO[bytes]]:
+    """The file appears whole or not at all, so a crash or a full disk leaves no half of it to be read."""
+    draft = target.with_name(f".{uuid.uuid4().hex}")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        draft.replace(target)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
+
 
 class AtomicStorage(FileSystemStorage):
-    """A file is whole or absent, so a crash or a full disk never leaves half of one to be read later."""
-
     def save(self, name: str | None, content: Any, max_length: int | None = None) -> str:
         assert name
         target = Path(self.path(name))
         target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{uuid.uuid4().hex}")
-        try:
-            with draft.open("wb") as file:
-                file.writelines(content.chunks(2**20))
-            draft.replace(target)
-        except BaseException:
-            draft.unlink(missing_ok=True)
-            raise
+        with whole_file(target) as file:
+            file.writelines(content.chunks(BLOCK))
         return name
+
+
+def is_disk_full(error: BaseException) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT)
+    return isinstance(error, OperationalError) and any(
+        sign in str(error) for sign in ("disk is full", "No space left")
+    )
 
 
 def is_local() -> bool:
@@ -43,6 +62,16 @@ def is_local() -> bool:
 def read_bytes(name: str) -> bytes:
     with default_storage.open(name) as file:
         return file.read()
+
+
+def read_range(name: str, start: int, stop: int) -> Iterator[bytes]:
+    if is_local():
+        with default_storage.open(name) as file:
+            file.seek(start)
+            yield from (file.read(min(BLOCK, stop - at)) for at in range(start, stop, BLOCK))
+    elif start < stop:  # opening a file in a bucket would download all of it
+        stored = default_storage.bucket.Object(name)  # type: ignore[attr-defined]
+        yield from stored.get(Range=f"bytes={start}-{stop - 1}")["Body"].iter_chunks(BLOCK)
 
 
 def write_bytes(name: str, content: bytes) -> None:
@@ -83,8 +112,8 @@ def local_path(name: str) -> Iterator[Path]:
     if is_local():
         yield Path(default_storage.path(name))
         return
-    with default_storage.open(name) as stored, NamedTemporaryFile(suffix=Path(name).suffix) as copy:
-        shutil.copyfileobj(stored, copy)
+    with NamedTemporaryFile(suffix=Path(name).suffix) as copy:
+        copy.writelines(read_range(name, 0, default_storage.size(name)))
         copy.flush()
         yield Path(copy.name)
 
@@ -96,12 +125,17 @@ def list_folder(folder: str) -> tuple[list[str], list[str]]:
     return [], []
 
 
+def walk(folder: str) -> Iterator[str]:
+    """The names of all the finished files below a folder."""
+    folders, files = list_folder(folder)
+    yield from (posixpath.join(folder, name) for name in files if not name.startswith("."))
+    for name in folders:
+        yield from walk(posixpath.join(folder, name))
+
+
 def delete_folder(folder: str) -> None:
     if is_local():
         shutil.rmtree(default_storage.path(folder), ignore_errors=True)
-        return
-    folders, files = list_folder(folder)
-    for name in folders:
-        delete_folder(f"{folder}/{name}")
-    for name in files:
-        default_storage.delete(f"{folder}/{name}")
+    else:
+        for name in walk(folder):
+            default_storage.delete(name)

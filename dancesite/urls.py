@@ -2,10 +2,13 @@ from django.contrib import admin
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
+from apps.accounts.sharing import share_view
 from apps.datasets.api import ClipViewSet, DatasetViewSet, UploadViewSet
+from apps.datasets.models import Dataset
 from apps.experiments.api import KindViewSet, RunViewSet
-from apps.jobs.health import healthz
+from apps.jobs.health import healthz, queues
 from apps.recognition.api import PredictionViewSet, TrainedModelViewSet, TrainingViewSet
+from apps.recognition.models import TrainedModel
 from dancesite.api import Router
 
 api = Router()
@@ -23,9 +26,12 @@ urlpatterns = [
     path("", include("apps.datasets.urls")),
     path("", include("apps.experiments.urls")),
     path("", include("apps.recognition.urls")),
+    path("datasets/<int:pk>/share/", share_view, {"model": Dataset, "back": "dataset-settings"}),
+    path("models/<int:pk>/share/", share_view, {"model": TrainedModel, "back": "model"}),
     path("admin/", admin.site.urls),
     path("api/v1/", include(api.urls)),
     path("api/v1/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/v1/docs/", SpectacularSwaggerSplitView.as_view(), name="api-docs"),
+    path("queues/", queues, name="queues"),
     path("healthz", healthz),
 ]

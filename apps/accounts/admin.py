@@ -1,9 +1,28 @@
 from typing import Any
 
 from django.contrib import admin
+from django.contrib.auth.admin import UserAdmin
+from django.contrib.auth.models import User
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from apps.accounts.sign_in import sign_in_path
+
 admin.site.site_header = admin.site.site_title = "Dancesite admin"
+admin.site.unregister(User)
+
+
+@admin.register(User)
+class AccountAdmin(UserAdmin):
+    actions = ["show_sign_in_links"]
+
+    @admin.action(description="Make sign-in links for the selected users", permissions=["impersonate"])
+    def show_sign_in_links(self, request: HttpRequest, users: QuerySet[User]) -> None:
+        for user in users:
+            self.message_user(request, f"{user}: {request.build_absolute_uri(sign_in_path(user))}")
+
+    def has_impersonate_permission(self, request: HttpRequest) -> bool:
+        return request.user.is_superuser
 
 
 class GuardedAdmin(admin.ModelAdmin):

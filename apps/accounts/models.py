@@ -39,5 +39,9 @@ class Shared(models.Model):
     class Meta:
         abstract = True
 
+    def roles(self) -> list[tuple[str, str]]:
+        holders = {"viewer": self.viewers, "editor": self.editors}
+        return sorted((user.username, role) for role, users in holders.items() for user in users.all())
+
     def can_edit(self, user: Any) -> bool:
         return self.owner_id == user.pk or self.editors.filter(pk=user.pk).exists()

@@ -38,6 +38,9 @@ def acting_user(username: str | None) -> User:
     raise InputError(f"There is no user called “{username}”.")
 
 
+def sign_in_path(user: User) -> str:
+    return reverse("sign-in-link", args=[user.pk, tokens.make_token(user)])
+
+
 def sign_in_link(user: User, port: int = 8000) -> str:
-    site = settings.PUBLIC_URL or f"http://localhost:{port}"
-    return site + reverse("sign-in-link", args=[user.pk, tokens.make_token(user)])
+    return (settings.PUBLIC_URL or f"http://localhost:{port}") + sign_in_path(user)

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from apps.datasets.files import DatasetFiles
 from apps.datasets.models import Dataset, DatasetJob
+from apps.jobs.models import ACTIVE, Status
 from dancesite import storage
 
 
@@ -40,6 +41,13 @@ def tidy(pk: int) -> None:
 
 
 def is_in_use(dataset: Dataset) -> bool:
+    """The locks keep a draft or a failed job from starting until the tidying is over."""
+    unfinished = (
+        model.objects.filter(dataset=dataset).exclude(status=Status.DONE)
+        for model in DatasetJob.__subclasses__()
+    )
     return any(
-        model.objects.filter(dataset=dataset).active().exists() for model in DatasetJob.__subclasses__()
+        status in ACTIVE
+        for jobs in unfinished
+        for status in jobs.select_for_update().values_list("status", flat=True)
     )

@@ -52,6 +52,7 @@ def attend(job: Job) -> None:
                 job.refresh_from_db(fields=["status", "activity", "progress"])
                 show(job.progress, job.activity)
                 if job.is_active:
+                    recovery.requeue(recovery.silent_steps().filter(job=job.pk))
                     helpers = [helper if helper.is_alive() else replace(helper, job.pk) for helper in helpers]
     finally:
         for helper in helpers:

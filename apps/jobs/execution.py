@@ -1,6 +1,5 @@
 """Claiming a step, performing it and recording its result."""
 
-import errno
 import logging
 import os
 import socket
@@ -21,6 +20,8 @@ from django.utils import timezone
 from apps.jobs import lifecycle
 from apps.jobs.models import ACTIVE, Job, Status, Step
 from apps.jobs.workflow import Stage, Workflow, workflow_for
+from dancesite.logs import about_job
+from dancesite.storage import DISK_FULL, is_disk_full
 from workers.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -41,20 +42,25 @@ def perform(step_id: int) -> bool:
     step = claim(step_id)
     if step is None:
         return False
-    logger.info("%s started", step)
-    try:
-        follow_up = Attempt(step).run()
-    except ClaimLostError:
-        return True
-    except (OperationalError, InterfaceError):
-        raise  # the database is away: the step goes silent, and is tried again
-    except Exception as error:
-        if held(step).exists():
-            lifecycle.end(step.job_id, Status.FAILED, explain(error, step))
-        return True
+    with about_job(step.job_id):
+        follow_up = attempt(step)
     if follow_up:
         perform(follow_up.pk)
     return True
+
+
+def attempt(step: Step) -> Step | None:
+    logger.info("%s started", step)
+    try:
+        return Attempt(step).run()
+    except ClaimLostError:
+        logger.info("%s was stopped", step)
+    except (OperationalError, InterfaceError) as error:
+        logger.warning("%s lost the database, and is tried again once its heartbeat lapses: %s", step, error)
+    except Exception as error:
+        if held(step).exists():
+            lifecycle.end(step.job_id, Status.FAILED, explain(error, step))
+    return None
 
 
 def claim(step_id: int) -> Step | None:
@@ -83,9 +89,9 @@ def held(step: Step) -> QuerySet[Step]:
 def explain(error: Exception, step: Step) -> str:
     if isinstance(error, InputError):
         return str(error)
+    if is_disk_full(error):
+        return DISK_FULL
     logger.error("%s failed", step, exc_info=error)
-    if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-        return "The disk is full. Free some space, then retry."
     if isinstance(error, MemoryError):
         return "The worker ran out of memory. Use fewer or shorter clips, or a larger machine."
     return (

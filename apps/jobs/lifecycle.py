@@ -34,7 +34,8 @@ def delete(job: Job) -> None:
 
 
 def retry(job: Job) -> None:
-    """Carry on from the steps that were finished."""
+    """Carry on from the steps that were finished. A draft that was left behind starts."""
+    start(job)
     with transaction.atomic():
         stopped = Job.objects.filter(pk=job.pk, status__in=[Status.FAILED, Status.CANCELLED])
         fresh = {

@@ -87,7 +87,7 @@ class Job(models.Model):
 
     @property
     def can_retry(self) -> bool:
-        return self.status in (Status.FAILED, Status.CANCELLED)
+        return self.status in (Status.DRAFT, Status.FAILED, Status.CANCELLED)
 
     @property
     def is_attended(self) -> bool:

@@ -13,12 +13,16 @@ from apps.jobs.models import ACTIVE, Status, Step, Worker, silence_limit
 
 logger = logging.getLogger(__name__)
 
-MAX_ATTEMPTS = 3
+MAX_ATTEMPTS = 5
 DELIVERY_SECONDS = 3
 
 
 def claimed_steps() -> QuerySet[Step]:
     return Step.objects.filter(state=Step.State.CLAIMED).defer("arguments", "result")
+
+
+def silent_steps() -> QuerySet[Step]:
+    return claimed_steps().filter(touched_at__lt=silence_limit())
 
 
 def requeue(steps: QuerySet[Step]) -> None:
@@ -37,7 +41,7 @@ def requeue(steps: QuerySet[Step]) -> None:
 
 
 def requeue_silent() -> None:
-    requeue(claimed_steps().filter(touched_at__lt=silence_limit()))
+    requeue(silent_steps())
     Worker.objects.filter(seen_at__lt=silence_limit()).delete()
 
 

@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Sequence
 
-from django.db import DatabaseError, InterfaceError, close_old_connections, connection
+from django.db import DatabaseError, InterfaceError, OperationalError, close_old_connections, connection
 from django.utils import timezone
 
 from apps.jobs import execution, recovery
@@ -26,6 +26,8 @@ def perform_step(step_id: int) -> None:
     try:
         close_old_connections()
         execution.perform(step_id)
+    except (OperationalError, InterfaceError) as error:
+        logger.warning("the database is away, so the step waits: %s", error)
     finally:
         idle_since = time.monotonic()
 

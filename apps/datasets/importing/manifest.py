@@ -87,8 +87,10 @@ def parse_manifest(table: list[list[str]], files: Container[str]) -> list[Row]:
 
 
 def file_column(rows: list[list[str]], files: Container[str]) -> int | None:
+    distinct = set(map(tuple, rows))
+
     def lists_files(column: int) -> bool:
-        cells = [row[column] for row in rows if len(row) > column and row[column]]
+        cells = [row[column] for row in distinct if len(row) > column and row[column]]
         return 2 * len(set(cells)) > len(cells)  # a pose table may name its video on every row
 
     for row in rows[:HEADER_WITHIN]:

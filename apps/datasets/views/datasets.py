@@ -44,7 +44,7 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
         "summary": summary,
         "largest_class": max([summary.unlabelled, *summary.classes.values()]),
         "editable": dataset.can_edit(request.user),
-        "imports": dataset.uploads.exclude(status=Status.DRAFT).order_by("-pk")[:3],
+        "imports": dataset.uploads.exclude(status=Status.DRAFT, files=None).order_by("-pk")[:3],
         "filters": [
             (name, [(value, f"{name}:{value}") for value in values])
             for name, values in summary.fields.items()

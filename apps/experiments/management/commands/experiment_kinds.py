@@ -7,7 +7,7 @@ from dancesite.template_filters import option_value
 
 class Command(command.Command):
     help = "List the kinds of experiment, with their options and defaults."
-    uses_database = False
+    migrates_first = False
 
     def handle(self, **options: Any) -> None:
         for kind, experiment in kinds().items():

@@ -11,7 +11,7 @@ from dancesite.supervisor import die_with_supervisor
 
 class Command(command.Command):
     help = "Run the web server alone, without workers."
-    uses_database = False  # `serve` or `migrate` prepares it
+    migrates_first = False  # `serve` or `migrate` prepares it
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1")

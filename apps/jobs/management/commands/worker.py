@@ -16,7 +16,7 @@ from dancesite.supervisor import die_with_supervisor
 
 class Command(command.Command):
     help = "Run one Celery worker. Start as many as you have cores."
-    uses_database = False  # `serve` or `migrate` prepares it, once for all workers
+    migrates_first = False  # `serve` or `migrate` prepares it, once for all workers
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--queues", nargs="+", choices=Queue.values, default=Queue.values)
