@@ -1,0 +1,20 @@
+# Python 3.12 is the newest that the pose runtime supports, so the image needs no second Python.
+FROM python:3.12-slim AS build
+COPY . /source
+RUN python -m venv /opt/dancesite \
+ && /opt/dancesite/bin/pip install --no-cache-dir --constraint /source/constraints.txt '/source[s3]'
+
+FROM python:3.12-slim
+COPY --from=build /opt/dancesite /opt/dancesite
+RUN useradd --create-home --uid 1000 dancesite \
+ && install --directory --owner dancesite /data /opt/pose
+USER dancesite
+ENV PATH=/opt/dancesite/bin:$PATH \
+    PYTHONUNBUFFERED=1 \
+    DANCESITE_DATA=/data \
+    DANCESITE_POSE_RUNTIME=/opt/pose \
+    NUMBA_CACHE_DIR=/home/dancesite/numba
+RUN DANCESITE_DATA=/tmp/unused dancesite install_pose_runtime && rm -rf /tmp/unused ~/.cache
+VOLUME /data
+EXPOSE 8000
+CMD ["dancesite", "serve", "--host", "0.0.0.0"]
