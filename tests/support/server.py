@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 
+import psutil
 import pytest
 import requests
 
@@ -31,6 +32,7 @@ class Installation:
         self.url = f"http://localhost:{self.port}"
         self.log = self.folder / "serve.log"
         self.process = None
+        self.authority = True  # or the certificate that signs an HTTPS proxy's
 
     def command(self, *arguments):
         command = [*self.program, *map(str, arguments)]
@@ -41,14 +43,23 @@ class Installation:
         assert finished.returncode == 0, finished.stderr
         return json.loads(finished.stdout)
 
-    def serve(self, workers=1):
-        command = [*self.program, "serve", "--port", str(self.port), "--workers", str(workers)]
+    def start(self, *arguments):
         with self.log.open("w") as log:
+            command = [*self.program, *map(str, arguments)]
             self.process = subprocess.Popen(
                 command, env=self.environment, cwd=self.folder, stdout=log, stderr=log
             )
+
+    def serve(self, workers=1):
+        self.start("serve", "--port", self.port, "--workers", workers)
         self.link = wait_for(self.printed_link)
         return self
+
+    def descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
+    def workers(self):
+        return [child for child in psutil.Process(self.process.pid).children() if "worker" in child.cmdline()]
 
     def printed_link(self):
         assert self.process.poll() is None, self.log.read_text()
@@ -65,17 +76,21 @@ class Installation:
     def token(self):
         return self.command("api_token").stdout.strip()
 
-    def api(self, method, path, **options):
-        headers = {"Authorization": f"Token {self.token}"}
-        response = requests.request(
-            method, f"{self.url}/api/v1/{path}", headers=headers, timeout=60, **options
+    def request(self, method, path, headers=(), **options):
+        headers = {"Authorization": f"Token {self.token}", **dict(headers)}
+        address = f"{self.url}/api/v1/{path}"
+        return requests.request(
+            method, address, headers=headers, verify=self.authority, timeout=60, **options
         )
+
+    def api(self, method, path, **options):
+        response = self.request(method, path, **options)
         assert response.ok, response.text
         return response.json() if response.content else None
 
-    def finished(self, path, seconds=180):
+    def finished(self, path, seconds=180, poll=0.05):
         """The job at an API path, once it is done."""
-        wait_for(lambda: self.api("GET", path)["status"] not in ("queued", "running"), seconds)
+        wait_for(lambda: self.api("GET", path)["status"] not in ("queued", "running"), seconds, poll)
         job = self.api("GET", path)
         assert job["status"] == "done", f"{job['error']}\n{self.log.read_text()}"
         return job

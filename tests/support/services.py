@@ -17,12 +17,12 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_for(condition, seconds=90):
+def wait_for(condition, seconds=90, poll=0.05):
     """The condition's first true value."""
     deadline = time.monotonic() + seconds
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still waiting for {condition} after {seconds} s"
-        time.sleep(0.05)
+        time.sleep(poll)
     return value
 
 

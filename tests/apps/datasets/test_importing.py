@@ -1,0 +1,165 @@
+import io
+import zipfile
+
+import pytest
+
+from apps.datasets.files import DatasetFiles
+from apps.datasets.importing import sources
+from apps.datasets.importing.naming import tags_from_paths
+from apps.datasets.labelling import delete_clips
+from apps.datasets.models import Upload
+from apps.datasets.workflows import Import
+from apps.experiments.creation import create_run
+from apps.jobs import lifecycle
+from dancesite import storage
+from tests.support.app import import_files, work
+from tests.support.files import dance_file, dance_files, write_files, zipped
+
+A, B, C = (dance_file(dancer=dancer, seconds=1) for dancer in range(3))
+AIST = "gBR_sBM_cAll_d04_mBR0_ch01"
+
+
+def counts(upload):
+    return [upload.result[name] for name in ("imported", "duplicates", "failed")]
+
+
+def labels(dataset):
+    return dict(dataset.clips.values_list("name", "label"))
+
+
+def messages(upload):
+    return {note["path"]: note["message"] for note in upload.result["notes"]}
+
+
+def test_a_zip_with_a_folder_per_class_and_a_manifest(dataset):
+    junk = {"__MACOSX/._a.npz": b"", "Sway/.DS_Store": b"", "README.md": b"# Takes"}
+    upload = import_files(dataset, {"takes.zip": zipped(dance_files() | junk)})
+    assert counts(upload) == [8, 0, 0]
+    clip = dataset.clips.get(name="Sway-d1-c0")
+    assert (clip.label, clip.fields, clip.seconds) == ("Sway", {"dancer": "d1", "choreography": "Sway 0"}, 4)
+    assert storage.read_bytes(DatasetFiles(dataset).original(clip.checksum, ".npz")) == dance_file(
+        "Sway", 1, 0
+    )
+    assert list(storage.walk(upload.folder)) == []
+
+
+def test_a_bad_file_is_reported_and_the_rest_import(dataset):
+    files = {"a.npz": A, "cut.npz": A[:500], "empty.pkl": b"", "photo.jpg": b"\xff\xd8", "cut.zip": b"PK\3\4"}
+    upload = import_files(dataset, files)
+    assert counts(upload) == [1, 0, 4]
+    assert "ZIP is damaged" in messages(upload)["cut.zip"]
+    assert not any("log has the details" in message for message in messages(upload).values())
+
+
+def test_duplicates_are_recognised_by_content(dataset):
+    first = import_files(dataset, {"Waltz/a.npz": A, "Tango/copy.npz": A, "Tango/b.npz": B})
+    assert counts(first) == [2, 1, 0]
+    assert messages(first)["Tango/copy.npz"] == "The same file as “Waltz/a.npz”. It keeps the label “Waltz”."
+    assert counts(import_files(dataset, {"renamed.npz": B, "b.npz": C})) == [1, 1, 0]
+
+
+def test_an_interrupted_import_resumes_and_counts_each_clip_once(dataset, monkeypatch):
+    store = Import.store
+
+    def store_and_die(self, **arguments):
+        store(self, **arguments)
+        raise MemoryError
+
+    store_and_die.__name__ = "store"
+    monkeypatch.setattr(Import, "store", store_and_die)
+    upload = import_files(dataset, dance_files())
+    assert upload.status == "failed"
+    assert 0 < dataset.clips.count() < 8
+
+    monkeypatch.setattr(Import, "store", store)
+    lifecycle.retry(upload)
+    work()
+    assert counts(Upload.objects.get()) == [8, 0, 0]
+
+
+def test_the_ignore_list_is_honoured(dataset):
+    files = {
+        f"keypoints3d/{AIST}.npz": A,
+        "keypoints3d/bad_take.npz": B,
+        "ignore_list.txt": b"bad_take\nother\n",
+    }
+    upload = import_files(dataset, {"annotations.zip": zipped(files)})
+    assert (counts(upload), upload.result["skipped"]) == ([1, 0, 0], 1)
+    assert labels(dataset) == {AIST: "Break"}
+    assert dataset.clips.get().fields["dancer"] == "d04"
+
+
+@pytest.mark.parametrize(
+    ("paths", "expected"),
+    [
+        (["a.bvh", "b.bvh"], [{}, {}]),
+        (["Waltz/a.bvh", "Waltz/b.bvh"], [{"label": "Waltz"}] * 2),
+        (["set/Waltz/a.bvh", "set/Tango/a.bvh", "set/c.bvh"], [{"label": "Waltz"}, {"label": "Tango"}, {}]),
+        (
+            ["Waltz/ana/a.bvh", "Tango/bo/a.bvh"],
+            [{"label": "Waltz", "subfolder": "ana"}, {"label": "Tango", "subfolder": "bo"}],
+        ),
+        (
+            ["Train/Waltz/a.bvh", "test/Tango/a.bvh"],
+            [{"label": "Waltz", "split": "train"}, {"label": "Tango", "split": "test"}],
+        ),
+    ],
+)
+def test_folders_label_clips(paths, expected):
+    assert tags_from_paths(paths) == expected
+
+
+def test_one_spelling_of_a_label_stands(dataset):
+    import_files(dataset, {"Waltz/a.npz": A})
+    import_files(dataset, {"waltz /b.npz": B, "WALTZ/c.npz": C})
+    assert set(labels(dataset).values()) == {"Waltz"}
+
+
+def test_a_mac_zip_keeps_its_accents(dataset):
+    unflagged = zipped({"ForrXXX/a.npz": A, "Tango/b.npz": B}).replace(b"ForrXXX", "Forro\u0301".encode())
+    import_files(dataset, {"takes.zip": unflagged})
+    assert labels(dataset) == {"a": "Forró", "b": "Tango"}
+
+
+def test_archive_paths_stay_inside_their_folder(dataset, tmp_path):
+    outside = tmp_path / "outside.npz"
+    import_files(dataset, {"takes.zip": zipped({"../../up.npz": A, str(outside): B, "..\\back.npz": C})})
+    assert dataset.clips.count() == 3
+    assert [path.name for path in tmp_path.iterdir()] == ["stored"]
+    assert all(name.startswith(dataset.folder) for name in storage.walk(""))
+
+
+def test_a_zip_that_would_explode_is_refused_unread(dataset):
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("a.npy", b"0")
+        archive.getinfo("a.npy").file_size = 3 * 2**30
+    assert "would grow more than" in messages(import_files(dataset, {"a.zip": file.getvalue()}))["a.zip"]
+
+
+def test_too_many_files_are_refused(dataset, monkeypatch):
+    monkeypatch.setattr(sources, "MOST_FILES", 2)
+    upload = import_files(dataset, {"a.zip": zipped({"a.npz": A, "b.npz": B, "c.npz": C})})
+    assert messages(upload) == {"a.zip": "There are more than 2 files; upload them in parts."}
+
+
+def test_a_local_folder_is_read_in_place_even_when_hidden(dataset, tmp_path):
+    folder = write_files(tmp_path / ".takes", {"Waltz/a.npz": A, "Tango/b.npz": B})
+    import_files(dataset, {}, local_path=str(folder))
+    assert labels(dataset) == {"a": "Waltz", "b": "Tango"}
+
+
+def test_deleted_clips_free_their_files_once_no_run_needs_them(dances):
+    run = create_run(dances.owner, dances, "style", {"classifier": "lr"})
+    lifecycle.start(run)
+    delete_clips(dances, dances.clips.all())
+    assert len(list(storage.walk(dances.folder))) == 16
+    work()
+    run.refresh_from_db()
+    assert run.summary["tested"] == 8
+    assert list(storage.walk(dances.folder)) == []
+
+
+def test_deleting_a_dataset_frees_its_files(run):
+    run.dataset.delete()
+    assert list(storage.walk("")) == []

@@ -1,0 +1,174 @@
+import errno
+import logging
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from apps.jobs import execution, lifecycle, recovery
+from apps.jobs.attending import perform_next
+from apps.jobs.models import Job, Status, Step
+from apps.jobs.workflow import Call, Stage, Workflow, register
+from dancesite import storage
+from dancesite.logs import NameTheJob
+from tests.support.app import work
+from workers.errors import InputError
+
+AN_HOUR_AGO = timezone.now() - timedelta(hours=1)
+
+
+@register
+class SumOfSquares(Workflow):
+    kind = "sum-of-squares"
+    calls = []
+    during = staticmethod(lambda workflow, number: None)
+
+    def plan(self):
+        squares = yield Stage("Squaring", [Call(self.square, number=n) for n in (1, 2, 3)], until=0.6)
+        yield Stage("Nothing", [], until=0.6)
+        (total,) = yield Stage("Adding", [Call(self.add, numbers=squares)], 1, preview={"squares": squares})
+        return {"total": total}
+
+    def square(self, number):
+        self.during(self, number)
+        self.calls.append(number)
+        return number**2
+
+    def add(self, numbers):
+        return sum(numbers)
+
+
+@pytest.fixture
+def job(owner, monkeypatch):
+    monkeypatch.setattr(SumOfSquares, "calls", [])
+    job = Job.objects.create(kind=SumOfSquares.kind, owner=owner)
+    lifecycle.start(job)
+    return job
+
+
+@pytest.fixture
+def during(monkeypatch):
+    return lambda action: monkeypatch.setattr(SumOfSquares, "during", staticmethod(action))
+
+
+def fresh(job):
+    return Job.objects.get(pk=job.pk)
+
+
+def first_waiting(job):
+    return job.steps.filter(state=Step.State.WAITING).first()
+
+
+def test_stages_pass_their_results_on(job):
+    work()
+    assert (fresh(job).status, fresh(job).result, fresh(job).progress) == (Status.DONE, {"total": 14}, 1)
+    assert not job.steps.exists()
+
+
+def test_progress_time_left_and_preview(job):
+    perform_next(job.pk)
+    perform_next(job.pk)
+    Job.objects.update(stage_started_at=timezone.now() - timedelta(seconds=10))
+    assert (fresh(job).activity, fresh(job).progress) == ("Squaring", pytest.approx(0.2))
+    assert fresh(job).seconds_left == pytest.approx(40, abs=8)
+    perform_next(job.pk)
+    perform_next(job.pk)
+    assert fresh(job).result == {"squares": [1, 4, 9]}
+
+
+def test_a_message_delivered_twice_is_performed_once(job, sent):
+    for step_id in sent:
+        execution.perform(step_id)
+        assert not execution.perform(step_id)
+    assert SumOfSquares.calls == [1, 2, 3]
+    assert fresh(job).result == {"total": 14}
+
+
+def test_cancelling_stops_a_step_at_its_next_report_and_retrying_keeps_finished_steps(
+    job, during, monkeypatch
+):
+    monkeypatch.setattr(execution, "REPORT_SECONDS", 0)
+    during(lambda workflow, number: number == 2 and (lifecycle.cancel(job), workflow.progress(0.5)))
+    work()
+    assert (fresh(job).status, SumOfSquares.calls) == (Status.CANCELLED, [1])
+
+    during(lambda workflow, number: None)
+    lifecycle.retry(job)
+    work()
+    assert (fresh(job).result, SumOfSquares.calls) == ({"total": 14}, [1, 2, 3])
+
+
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [
+        (InputError("The clip is too short."), "The clip is too short."),
+        (OSError(errno.ENOSPC, "No space left on device"), "The disk is full"),
+        (MemoryError(), "ran out of memory"),
+        (KeyError("/secret/path"), "a fault of its own (KeyError)"),
+    ],
+)
+def test_a_failure_gives_its_reason(job, during, error, message):
+    def fail(workflow, number):
+        raise error
+
+    during(fail)
+    work()
+    assert fresh(job).status == Status.FAILED
+    assert message in fresh(job).error
+    assert "secret" not in fresh(job).error
+
+
+def test_a_silent_step_is_queued_again_and_its_old_worker_cannot_finish_it(job, sent):
+    perform_next(job.pk)
+    step = execution.claim(first_waiting(job).pk)
+    sent.clear()
+    recovery.requeue_silent()
+    assert sent == []
+
+    Step.objects.update(touched_at=AN_HOUR_AGO)
+    recovery.requeue_silent()
+    assert sent == [step.pk]
+    with pytest.raises(execution.ClaimLostError):
+        execution.Attempt(step).run()
+    work()
+    assert fresh(job).result == {"total": 14}
+
+
+@pytest.mark.parametrize(("crashed", "status"), [(True, Status.FAILED), (False, Status.RUNNING)])
+def test_a_step_that_keeps_killing_its_worker_fails_but_restarts_do_not_count(job, crashed, status):
+    perform_next(job.pk)
+    for _ in range(recovery.MAX_ATTEMPTS):
+        assert execution.claim(first_waiting(job).pk)
+        recovery.release([execution.worker_name()], crashed=crashed)
+    assert fresh(job).status == status
+    assert ("A worker died 5 times while “Squaring”" in fresh(job).error) == crashed
+
+
+def test_lost_messages_are_sent_again_unless_a_command_attends_the_job(job, sent):
+    sent.clear()
+    Step.objects.update(touched_at=AN_HOUR_AGO)
+    Job.objects.update(attended_at=timezone.now())
+    recovery.resend_waiting(["compute"])
+    Job.objects.update(attended_at=AN_HOUR_AGO)
+    recovery.resend_waiting(["imports"])
+    assert sent == []
+    recovery.resend_waiting(["compute"])
+    assert sent == [first_waiting(job).pk]
+
+
+def test_deleting_a_job_frees_its_files(job):
+    storage.write_bytes(f"{job.folder}/arrays", b"...")
+    lifecycle.delete(job)
+    assert list(storage.walk("")) == []
+
+
+def test_log_lines_carry_the_job(job, during, caplog):
+    caplog.handler.addFilter(NameTheJob())
+    during(lambda workflow, number: logging.getLogger("a.library").warning("careful"))
+    work()
+    assert [record.job for record in caplog.records] == [job.pk] * 3
+
+
+def test_the_queues_page_shows_what_waits(job, admin_client):
+    queues = admin_client.get("/queues/").context["queues"]
+    assert {queue["name"]: queue["waiting"] for queue in queues} == {"Compute": 1, "Imports": 0}
