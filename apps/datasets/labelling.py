@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections.abc import Container, Iterable, Mapping
+from functools import lru_cache
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -18,6 +19,7 @@ Tags = Mapping[str, str]
 """Values by field name, with the label under "label". An empty value clears the field."""
 
 
+@lru_cache(maxsize=1024)
 def field_name(heading: str) -> str:
     """“Dancer ID” is `dancer_id`."""
     name = slugify(heading, allow_unicode=True).replace("-", "_")[:50]
