@@ -59,7 +59,12 @@ class Installation:
         return psutil.Process(self.process.pid).children(recursive=True)
 
     def workers(self):
-        return [child for child in psutil.Process(self.process.pid).children() if "worker" in child.cmdline()]
+        processes = psutil.process_iter(["ppid", "cmdline"])
+        return [
+            p
+            for p in processes
+            if p.info["ppid"] == self.process.pid and "worker" in (p.info["cmdline"] or ())
+        ]
 
     def printed_link(self):
         assert self.process.poll() is None, self.log.read_text()

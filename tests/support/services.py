@@ -31,7 +31,13 @@ def is_listening(port):
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-class Redis:
+class Service:
+    def restart(self):
+        self.stop()
+        self.start()
+
+
+class Redis(Service):
     program = shutil.which("redis-server")
 
     def __init__(self):
@@ -49,7 +55,7 @@ class Redis:
         self.process.wait()
 
 
-class PostgreSQL:
+class PostgreSQL(Service):
     # Debian keeps the server's programs off the PATH.
     program = max(map(str, Path("/usr/lib/postgresql").glob("*/bin/pg_ctl")), default=shutil.which("pg_ctl"))
 
