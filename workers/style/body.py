@@ -43,11 +43,11 @@ class Body:
 
 def standard_body(motion: Motion) -> Body:
     unknown = np.full_like(motion.positions[:, 0], np.nan)
-    nose = motion["nose"] if "nose" in motion else unknown
+    nose = motion["nose"] if "nose" in motion.skeleton.joints else unknown
     # A flat picture cannot tell the dancer's travel from the camera's.
     stage = unknown if motion.hip_centred or motion.dimensions == 2 else np.zeros_like(unknown)
     points = np.stack([*(motion[joint].T for joint in LIMB_JOINTS), nose.T, stage.T], axis=1)
-    missing = ~np.isfinite(points).all(axis=0)
+    missing = np.isnan(points.sum(axis=0))
     frames = np.arange(motion.frames)
     for joint in np.flatnonzero(missing.any(axis=1)):
         seen = ~missing[joint]

@@ -6,7 +6,7 @@ from workers.style.body import HIPS, RATE, SHOULDERS, STAGE, centre, resample, s
 from workers.types import FloatArray
 
 AZIMUTHS = (-75, -45, -15, 15, 45, 75)
-"""Degrees from the dancer's front. Views from behind are flipped into these by `facing_us`."""
+"""Degrees from the dancer's front, give or take 15. Views from behind are flipped into these."""
 
 
 def training_views(points: FloatArray, random: np.random.Generator) -> list[FloatArray]:
@@ -15,7 +15,7 @@ def training_views(points: FloatArray, random: np.random.Generator) -> list[Floa
     for azimuth in AZIMUTHS:
         picture = project(
             points,
-            azimuth=heading(points) + np.radians(azimuth),
+            azimuth=heading(points) + np.radians(azimuth + random.uniform(-15, 15)),
             elevation=np.radians(random.uniform(-5, 15)),
             distance=random.uniform(6, 14),
         )

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from workers.errors import InputError
-from workers.style.body import RATE, STAGE, Body, dot, length, mirrored
+from workers.style.body import NOSE, RATE, STAGE, Body, dot, length, mirrored
 from workers.style.signals import velocity, watch
 from workers.types import FloatArray, IntArray
 
@@ -20,7 +20,7 @@ STILL = 0.3
 """Added to speeds before their logarithm, so that jitter in a resting limb counts for little."""
 
 Block = tuple[Sequence[str], str, FloatArray]
-"""What each row is about, the quality that it measures, and values of shape (rows, windows)."""
+"""What each row is about, a template that names what it measures, and values of shape (rows, windows)."""
 
 
 def window_starts(body: Body) -> IntArray:
@@ -55,10 +55,18 @@ def describe(points: FloatArray, starts: IntArray) -> FloatArray:
 
 @cache
 def feature_names(dimensions: int) -> list[str]:
-    """Such as "knee bend, speed". The features that measure one quality of one signal share a name."""
+    """Such as "speed of knee bend". The features that measure one quality of one signal share a name."""
     points = np.zeros((dimensions, STAGE + 1, WINDOW), np.float32)
     blocks = _blocks(points, np.zeros((WINDOW, 1), np.float32))
-    return [f"{subject}, {quality}" for subjects, quality, _ in blocks for subject in subjects]
+    return [quality.format(subject) for subjects, quality, _ in blocks for subject in subjects]
+
+
+@cache
+def essential_columns(dimensions: int) -> IntArray:
+    """The features that need only the limbs."""
+    points = np.zeros((dimensions, STAGE + 1, WINDOW), np.float32)
+    points[:, [NOSE, STAGE]] = np.nan
+    return np.flatnonzero(np.isfinite(describe(points, np.array([0]))[0]))
 
 
 def _blocks(points: FloatArray, average: FloatArray) -> Iterator[Block]:
@@ -70,9 +78,9 @@ def _blocks(points: FloatArray, average: FloatArray) -> Iterator[Block]:
     gestures = np.vstack([_later(signals.arm, frames) for frames in (-3, 0, 3)])
     strokes = np.arcsinh(np.vstack([arm_speed, _acceleration(arm_speed)]))
     bounces = np.arcsinh(2 * np.vstack([_later(signals.bounce, n) for n in (-9, -6, -4, -2, 0, 2, 4, 6, 9)]))
-    yield ["arm"] * 192, "gestures", _repertoire(3 * gestures, 192) @ average
-    yield ["arm"] * 128, "strokes", _repertoire(strokes, 128) @ average
-    yield ["bounce"] * 64, "pattern", _repertoire(1.5 * bounces, 64) @ average
+    yield ["arm"] * 192, "{} gestures", _repertoire(3 * gestures, 192) @ average
+    yield ["arm"] * 128, "{} strokes", _repertoire(strokes, 128) @ average
+    yield ["bounce"] * 64, "{} pattern", _repertoire(1.5 * bounces, 64) @ average
 
 
 def _postures(postures: dict[str, FloatArray], average: FloatArray) -> Iterator[Block]:
@@ -81,16 +89,16 @@ def _postures(postures: dict[str, FloatArray], average: FloatArray) -> Iterator[
     speed = velocity(values)
     acceleration = _acceleration(speed)
     mean, spread, skew = _moments(values, average)
-    yield names, "average", mean
-    yield names, "range", spread
-    yield names, "range", skew
-    yield names, "speed", np.log(np.abs(speed) + STILL) @ average
-    yield names, "attack", np.log(np.abs(acceleration) + STILL) @ average
-    yield names, "accent", _moments(speed, average)[2]
-    yield names, "accent", _moments(acceleration, average)[2]
+    yield names, "usual {}", mean
+    yield names, "range of {}", spread
+    yield names, "range of {}", skew
+    yield names, "speed of {}", np.log(np.abs(speed) + STILL) @ average
+    yield names, "attack in {}", np.log(np.abs(acceleration) + STILL) @ average
+    yield names, "accents in {}", _moments(speed, average)[2]
+    yield names, "accents in {}", _moments(acceleration, average)[2]
     for frames in (1, 2, 4, 8):  # octave bands, from above 5 Hz down to about 1 Hz
         smoother = (_later(values, -frames) + _later(values, frames) + 2 * values) / 4
-        yield names, "rhythm", np.log(np.abs(values - smoother) @ average + 1e-3)
+        yield names, "rhythm of {}", np.log(np.abs(values - smoother) @ average + 1e-3)
         values = smoother
 
 
@@ -101,10 +109,10 @@ def _paths(paths: dict[str, FloatArray], average: FloatArray) -> Iterator[Block]
     along = dot(velocities, accelerations) / (speed + 1e-2)
     sideways = np.sqrt(np.maximum(force**2 - along**2, 0))
     qualities = {
-        "speed": np.log(speed + STILL),
-        "attack": np.log(force + STILL),
-        "curves": np.log(sideways + STILL / 2),
-        "accent": along,
+        "{} speed": np.log(speed + STILL),
+        "{} attack": np.log(force + STILL),
+        "{} curves": np.log(sideways + STILL / 2),
+        "{} accents": along,
     }
     for quality, values in qualities.items():
         yield list(paths) * 3, quality, np.vstack(_moments(values, average))

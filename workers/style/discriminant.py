@@ -6,16 +6,20 @@ pair leans on its own covariance. All of it is a few matrix products, and the re
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
+from workers.errors import InputError
 from workers.types import FloatArray, IntArray, Progress, ignore_progress
 
-OWN_COVARIANCE = 0.85
+OWN_COVARIANCE = 0.7
 """How much of a pair's covariance is its own; the rest is that of all styles."""
 SOFTNESS = 15
 """Divides the log odds, which are far too sure of dancers whom training has not seen."""
 SOLVER_STEPS = 8
+MOST_CLASSES = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,25 +29,55 @@ class Discriminant:
     columns: IntArray
     """The features that it uses."""
     weights: FloatArray
-    """Shape (pairs, columns), in the order of `np.triu_indices`. Positive speaks for the pair's first."""
+    """Shape (pairs, columns), where positive speaks for the pair's first class."""
     means: FloatArray
     """Shape (classes, columns)."""
 
     def probabilities(self, windows: FloatArray) -> FloatArray:
         """Shape (windows, classes): a style is likely when it wins against every other."""
-        first, second = np.triu_indices(len(self.classes), 1)
-        midpoints = np.sum(self.weights * (self.means[first] + self.means[second]), axis=1) / 2
-        margins = (windows[:, self.columns] @ self.weights.T - midpoints) / SOFTNESS
+        first, second = self.pairs
+        margins = (windows[:, self.columns] @ self.weights.T - self._midpoints) / SOFTNESS
         against = np.zeros((len(windows), len(self.classes), len(self.classes)))
         against[:, first, second], against[:, second, first] = -margins, margins
         likelihoods = 1 / np.exp(against.clip(-30, 30)).sum(axis=2)
         return likelihoods / likelihoods.sum(axis=1, keepdims=True)
 
+    def strangeness(self, windows: FloatArray, style: int) -> float:
+        """How far a clip lies from a class's mean, where 1 is halfway to another class.
+
+        The axes that divide this class from others count as much as all the axes together.
+        """
+        offset = windows.mean(axis=0)[self.columns] - self.means[style]
+        squares = (2 * (self.weights @ offset) / self._distances) ** 2
+        own = np.any(np.equal(self.pairs, style), axis=0)
+        return float(np.sqrt(squares[own].mean()) + np.sqrt(squares.mean())) / 2
+
+    def evidence(self, windows: FloatArray, style: int, rival: int) -> FloatArray:
+        """Each feature's part in the margin by which a clip is `style` and not `rival`."""
+        first, second = self.pairs
+        (weights,) = self.weights[(first == min(style, rival)) & (second == max(style, rival))]
+        offset = windows.mean(axis=0)[self.columns] - self.means[[style, rival]].mean(axis=0)
+        return weights * offset * np.sign(rival - style)
+
     def separation(self) -> FloatArray:
         """Each feature's part in the distance between the styles. Correlated features can cancel."""
-        first, second = np.triu_indices(len(self.classes), 1)
+        first, second = self.pairs
         parts = self.weights * (self.means[first] - self.means[second])
-        return np.mean(parts / (parts.sum(axis=1, keepdims=True) + 1e-9), axis=0)
+        return np.mean(parts / self._distances[:, None], axis=0)
+
+    @cached_property
+    def pairs(self) -> tuple[IntArray, IntArray]:
+        return np.triu_indices(len(self.classes), 1)
+
+    @cached_property
+    def _midpoints(self) -> FloatArray:
+        first, second = self.pairs
+        return np.vecdot(self.weights, self.means[first] + self.means[second]) / 2
+
+    @cached_property
+    def _distances(self) -> FloatArray:
+        first, second = self.pairs
+        return np.vecdot(self.weights, self.means[first] - self.means[second]) + 1e-9
 
 
 def fit_discriminant(
@@ -51,10 +85,15 @@ def fit_discriminant(
 ) -> Discriminant:
     """Learn from each clip's windows, of shape (windows, features). Every class counts the same."""
     classes = np.unique(labels)
+    if len(classes) > MOST_CLASSES:
+        raise InputError(
+            f"There are {len(classes)} labels, and the default recipe learns at most {MOST_CLASSES}; "
+            "check that the labels are styles."
+        )
     means = np.empty((len(classes), len(columns)), np.float32)
     covariances = np.empty((len(classes), len(columns), len(columns)), np.float32)
     for index, label in enumerate(classes):
-        members = [clips[clip] for clip in np.flatnonzero(labels == label)]
+        members = list(compress(clips, labels == label))
         means[index] = _moments(members, columns, out=covariances[index])
         progress((index + 1) / (len(classes) + 1))
     variance = covariances.diagonal(axis1=1, axis2=2).mean(axis=0) + means.var(axis=0)

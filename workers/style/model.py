@@ -1,0 +1,94 @@
+"""A trained style model: a few tables of numbers, stored as a NumPy archive and applied with NumPy alone."""
+
+import io
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+import orjson
+
+from workers.errors import InputError
+from workers.style.default import FEATURE_VERSION
+from workers.style.discriminant import Discriminant
+from workers.style.everyday import ACTIVITIES
+from workers.style.laban import Norms
+from workers.types import FloatArray
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True, eq=False)
+class Head:
+    """The classifier for one kind of recording, with what held-out clips showed about it."""
+
+    dimensions: int
+    power: float
+    """Calibrates its probabilities."""
+    strangest: float
+    """The strangeness past which a clip is taken for none of the styles."""
+    discriminant: Discriminant
+    norms: Norms
+
+    def suits(self, windows: FloatArray) -> bool:
+        return bool(np.isfinite(windows[0, self.discriminant.columns]).all())
+
+
+@dataclass(frozen=True, eq=False)
+class Gate:
+    """Tells everyday movement from dancing, in a flat picture, which any recording can give."""
+
+    discriminant: Discriminant
+    """Its classes are the styles, then `ACTIVITIES`."""
+    limit: float
+    """The most probability that the activities may take from a dance."""
+
+    def chances(self, flat_windows: FloatArray) -> FloatArray:
+        """The probability of each activity."""
+        return self.discriminant.probabilities(flat_windows).mean(axis=0)[-len(ACTIVITIES) :]
+
+
+@dataclass(frozen=True, eq=False)
+class StyleModel:
+    styles: list[str]
+    heads: list[Head]
+    """From the one that needs most of a recording to the one that needs least."""
+    gate: Gate
+    learnt_guessed_depth: bool
+    """It was trained on a pose tracker's depth, and so may use that."""
+
+    def to_bytes(self) -> bytes:
+        header = {
+            "format": FORMAT_VERSION,
+            "features": FEATURE_VERSION,
+            "styles": self.styles,
+            "heads": [[head.dimensions, head.power, head.strangest] for head in self.heads],
+            "gate": self.gate.limit,
+            "learnt_guessed_depth": self.learnt_guessed_depth,
+        }
+        arrays = _arrays("gate", self.gate.discriminant)
+        for number, head in enumerate(self.heads):
+            arrays |= _arrays(f"head{number}", head.discriminant) | _arrays(f"head{number}", head.norms)
+        buffer = io.BytesIO()
+        np.savez_compressed(buffer, header=np.frombuffer(orjson.dumps(header), np.uint8), **arrays)
+        return buffer.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        with np.load(io.BytesIO(data)) as archive:
+            header = orjson.loads(archive["header"].tobytes())
+            if (header["format"], header["features"]) != (FORMAT_VERSION, FEATURE_VERSION):
+                raise InputError("The model was made by another version of Dancesite; train it again.")
+
+            def read(prefix: str, kind: Any) -> Any:
+                return kind(*(archive[f"{prefix}.{field.name}"] for field in fields(kind)))
+
+            heads = [
+                Head(dimensions, power, strangest, read(f"head{n}", Discriminant), read(f"head{n}", Norms))
+                for n, (dimensions, power, strangest) in enumerate(header["heads"])
+            ]
+            gate = Gate(read("gate", Discriminant), header["gate"])
+        return cls(header["styles"], heads, gate, header["learnt_guessed_depth"])
+
+
+def _arrays(prefix: str, tables: Discriminant | Norms) -> dict[str, Any]:
+    return {f"{prefix}.{field.name}": getattr(tables, field.name) for field in fields(tables)}

@@ -1,0 +1,115 @@
+"""Training a model on all the clips. Its calibration and limits come from held-out folds alone."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import count
+
+import numpy as np
+
+from workers.evaluation.folds import Fold
+from workers.style.default import DefaultRecipe, known_columns, pooled, sharpened, training_windows
+from workers.style.descriptors import essential_columns
+from workers.style.discriminant import Discriminant, fit_discriminant
+from workers.style.everyday import ACTIVITIES, everyday_motion
+from workers.style.laban import Norms
+from workers.style.model import Gate, Head, StyleModel
+from workers.style.recipe import Features
+from workers.types import FloatArray, IntArray, Progress, ignore_progress
+
+STRANGE_SHARE = 0.1
+EVERYDAY_SHARE = 0.02
+"""The shares of held-out dances that each of the two limits turns away."""
+EVERYDAY_CLIPS = 60
+
+Fit = Callable[[Sequence[Features], IntArray, IntArray], Discriminant]
+"""Learns from clips, their labels and the columns to use."""
+
+
+def train_model(
+    clips: Mapping[int, Sequence[Features]],
+    labels: IntArray,
+    styles: Sequence[str],
+    folds: Sequence[Fold],
+    *,
+    guessed_depth: bool = False,
+    seed: int = 0,
+    progress: Progress = ignore_progress,
+) -> StyleModel:
+    """`clips` has every clip's features by their dimensions: 2, and also 3 where the clips have depth."""
+    layouts = [
+        (dimensions, columns)
+        for dimensions in sorted(clips, reverse=True)
+        for columns in _column_choices(clips[dimensions], dimensions)
+    ]
+    fits = count(1)
+
+    def fit(features: Sequence[Features], classes: IntArray, columns: IntArray) -> Discriminant:
+        discriminant = fit_discriminant([training_windows(clip) for clip in features], classes, columns)
+        progress(next(fits) / ((len(layouts) + 1) * (len(folds) + 1)))
+        return discriminant
+
+    heads = [_head(fit, clips[d], labels, folds, d, columns) for d, columns in layouts]
+    return StyleModel(list(styles), heads, _gate(fit, clips[2], labels, folds, seed), guessed_depth)
+
+
+def calibrating_power(probabilities: FloatArray, truth: IntArray) -> float:
+    """The power of least log loss. As in Platt's method, a few right answers do not prove certainty."""
+    clips, classes = probabilities.shape
+    doubt = 1 / (clips + 2)
+    targets = np.eye(classes)[truth] * (1 - doubt) + doubt / classes
+    powers = np.geomspace(0.02, 4, 200)
+    losses = [-np.sum(targets * np.log(sharpened(probabilities, power) + 1e-12)) for power in powers]
+    return float(powers[np.argmin(losses)])
+
+
+def _column_choices(clips: Sequence[Features], dimensions: int) -> list[IntArray]:
+    """All that the clips have, and then what any recording has, where that is less."""
+    known, essential = known_columns(clips), essential_columns(dimensions)
+    return [known, essential] if len(known) > len(essential) else [essential]
+
+
+def _head(
+    fit: Fit,
+    clips: Sequence[Features],
+    labels: IntArray,
+    folds: Sequence[Fold],
+    dimensions: int,
+    columns: IntArray,
+) -> Head:
+    probabilities, strangeness = np.zeros((len(clips), labels.max() + 1)), []
+    for fold in folds:
+        partial = fit([clips[clip] for clip in fold.train.tolist()], labels[fold.train], columns)
+        for clip in fold.test.tolist():
+            chances = pooled(partial.probabilities(clips[clip]["windows"]))
+            probabilities[clip, partial.classes] = chances
+            strangeness.append(partial.strangeness(clips[clip]["windows"], int(chances.argmax())))
+    tested = np.concatenate([fold.test for fold in folds])
+    profiles = [np.atleast_2d(clip.get("view_profiles", clip["profile"])) for clip in clips]
+    return Head(
+        dimensions,
+        calibrating_power(probabilities[tested], labels[tested]),
+        _limit(strangeness, STRANGE_SHARE),
+        fit(clips, labels, columns),
+        Norms.of(np.vstack(profiles), labels.repeat([len(views) for views in profiles])),
+    )
+
+
+def _gate(fit: Fit, clips: Sequence[Features], labels: IntArray, folds: Sequence[Fold], seed: int) -> Gate:
+    random = np.random.default_rng(seed)
+    activities = np.arange(len(ACTIVITIES)).repeat(EVERYDAY_CLIPS)
+    everyday = [
+        DefaultRecipe(2).features(everyday_motion(ACTIVITIES[n], random)) for n in activities.tolist()
+    ]
+
+    def with_everyday(dances: IntArray) -> Discriminant:
+        features = [*(clips[clip] for clip in dances.tolist()), *everyday]
+        return fit(features, np.r_[labels[dances], labels.max() + 1 + activities], essential_columns(2))
+
+    chances = []
+    for fold in folds:
+        partial = Gate(with_everyday(fold.train), limit=1)
+        chances += [partial.chances(clips[clip]["windows"]).sum() for clip in fold.test.tolist()]
+    return Gate(with_everyday(np.arange(len(clips))), _limit(chances, EVERYDAY_SHARE))
+
+
+def _limit(held_out: Sequence[float], share: float) -> float:
+    return float(np.quantile(held_out, 1 - share, method="higher"))
