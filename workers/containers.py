@@ -1,9 +1,9 @@
 """Opens audio and video files so that their contents cannot send the decoder anywhere else."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 from workers.errors import InputError
 
@@ -19,11 +19,11 @@ _GUARDS = {"format_whitelist": SELF_CONTAINED_FORMATS, "protocol_whitelist": "no
 
 
 @contextmanager
-def open_container(path: Path) -> Iterator["InputContainer"]:
+def open_container(source: Path | IO[bytes]) -> Iterator["InputContainer"]:
     """The file as a PyAV container. A decoding error inside the block becomes an `InputError`."""
     import av
 
-    with path.open("rb") as file:
+    with source.open("rb") if isinstance(source, Path) else nullcontext(source) as file:
         try:
             with av.open(file, "r", container_options=_GUARDS, metadata_errors="replace") as container:
                 yield container

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, groupby
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
@@ -28,10 +28,12 @@ MAX_HOURS = 6
 _LOUDEST = 32768  # some programs write floating-point WAV files at the scale of 16-bit ones
 
 
-def read_sound(path: Path, progress: Progress = ignore_progress) -> Sound:
+def read_sound(
+    source: Path | IO[bytes], progress: Progress = ignore_progress, *, first_seconds: float = np.inf
+) -> Sound:
     """The file's first audio track, as mono at `SAMPLE_RATE`."""
     samples = bytearray()  # grows in place, where joining a list of blocks would need twice the memory
-    with open_container(path) as container:
+    with open_container(source) as container:
         if not container.streams.audio:
             raise InputError("The file has no sound track; choose a recording with sound.")
         stated_seconds = (container.duration or 0) / 1e6
@@ -41,6 +43,8 @@ def read_sound(path: Path, progress: Progress = ignore_progress) -> Sound:
             seconds = len(samples) / block.itemsize / SAMPLE_RATE
             _check_length(seconds)  # a header may state no length, or a false one
             progress(min(seconds / stated_seconds, 1) if stated_seconds else 0)
+            if seconds >= first_seconds:
+                break
     if not samples:
         raise InputError("The file's sound track is empty or damaged; record or export it again.")
     return Sound(np.frombuffer(samples, np.float32), SAMPLE_RATE)

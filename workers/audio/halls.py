@@ -51,6 +51,12 @@ def reverberate(samples: FloatArray, response: FloatArray) -> FloatArray:
     return heard * (level(samples) / level(heard))
 
 
+def impulse_response(recording: FloatArray) -> FloatArray:
+    """A recorded clap or balloon, without the wait before it."""
+    start = np.argmax(np.abs(recording) >= 0.05 * np.abs(recording).max())
+    return recording[start : start + 4 * SAMPLE_RATE]
+
+
 def simulated_room(rng: np.random.Generator) -> FloatArray:
     """An impulse response: the direct sound, early echoes and a tail whose treble dies first."""
     decay_seconds = rng.uniform(0.4, 2.6)

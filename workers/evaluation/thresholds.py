@@ -111,6 +111,8 @@ def _cuts(
 
 @dataclass(frozen=True)
 class OperatingPoint:
+    wanted: float
+    """The coverage that was asked for."""
     thresholds: list[float]
     """One for each class, chosen on all items."""
     coverage: float
@@ -144,13 +146,16 @@ def operating_points(
     frontier = sweep(guesses)
     return [
         OperatingPoint(
+            wanted=float(wanted),
             thresholds=frontier.thresholds[point].tolist(),
             coverage=float(answers / len(guesses)),
             accuracy=float(hits / answers),
             fitted_coverage=float(frontier.coverage[point]),
             fitted_accuracy=float(frontier.accuracy[point]),
         )
-        for point, answers, hits in zip(frontier.reaching(coverages), answered, right, strict=True)
+        for wanted, point, answers, hits in zip(
+            coverages, frontier.reaching(coverages), answered, right, strict=True
+        )
         if answers
     ]
 

@@ -2,7 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
+
+from workers.types import IntArray
 
 
 @dataclass(frozen=True)
@@ -16,12 +20,30 @@ class Dance:
     rhythms: tuple[str, ...] = ()
     """The keys of `RHYTHMS` that its music usually has."""
 
+    @classmethod
+    def from_json(cls, fields: Mapping[str, Any]) -> "Dance":
+        """The reverse of `asdict` and JSON, which has lists for tuples."""
+        tempo = fields["bars_per_minute"]
+        return cls(
+            **{**fields, "bars_per_minute": tempo and tuple(tempo), "rhythms": tuple(fields["rhythms"])}
+        )
+
     @property
     def beats_per_minute(self) -> tuple[float, float] | None:
         if self.bars_per_minute is None:
             return None
         slowest, fastest = self.bars_per_minute
         return slowest * self.beats_per_bar, fastest * self.beats_per_bar
+
+
+@dataclass(frozen=True, eq=False)
+class Repertoire:
+    """The classes of a run, and the dances in each."""
+
+    labels: list[str]
+    dances: list[Dance]
+    classes: IntArray
+    """Each dance's index into `labels`."""
 
 
 _TRIPLE_STEPS = "Rock step, triple step, triple step: 1, 2, 3-a-4, 5-a-6."

@@ -33,7 +33,7 @@ RHYTHMS = {
         cymbal="....x...x... x...x.o.x... o...o...o... x.o.x.o.x.o. x...x.o.x.o.",
         percussion=". . . ....o...o...",
         bass="X........... X........... X.......o... X.........o.",
-        chords="....x...x... ....x...x... x.o.o.o.o.o. x...x...x... ..o.x.o.x... x.o.x...x...",
+        chords="....x...x... ....x...x... x.o.o.o.o.o. x...x...x... ..o.x.o.x... x.o.x...x... xoo.xoo.xoo.",
     ),
     "viennese": Rhythm(
         3, (160, 190), swing=0.15, drums=0.55, legato=0.7,
@@ -72,7 +72,7 @@ RHYTHMS = {
         chords="....X.......X... o...X...o...X... x.....x.........",
     ),
     "chacha": Rhythm(
-        4, (108, 130), swing=0, drums=1, legato=0.4,
+        4, (104, 130), swing=0, drums=1, legato=0.4,
         kick="X...X...X...X... X.....x.X....... X.......X....... X.....x.X...x...",
         snare="....X.......X... ....x.......x.x. ....X.......X... .",
         cymbal="X.x.X.x.X.x.X.x. X...x.x.X...x.x. o.X.o.X.o.X.o.X. xoxoxoxoxoxoxoxo",
@@ -90,7 +90,7 @@ RHYTHMS = {
         chords="x.x..x.x.x.x.x.. x..x..x. ...x..x. .x.x..x. x..x..x...x.x...",
     ),
     "rumba": Rhythm(
-        4, (88, 110), swing=0, drums=0.95, legato=0.85,
+        4, (80, 108), swing=0, drums=0.95, legato=0.85,
         kick="x.......x...x... x.....o.x....... . x.....x.....x...",
         snare=". . o.....o.....o.......o...o....... ..o...o.....o...",
         cymbal="x.oox.x.x.x.x.x. x.o.x.o.x.o.x.o. x.xxx.x.x.x.x.x.",

@@ -46,6 +46,8 @@ class _Band:
         off_beat = rng.uniform(0.6, 0.7) if rng.random() < self.rhythm.swing else 0.5
         beats, within = np.divmod(self.steps / _STEPS_PER_BEAT, 1)
         self.times = (beats + np.interp(within, [0, 0.5, 1], [0, off_beat, 1])) * 60 / self.tempo
+        rubato = rng.exponential(0.015 * self.rhythm.legato) * (rng.random() < 0.5)
+        self.times += rubato * np.sin(rng.uniform(0.5, 2) * self.times + rng.uniform(0, 2 * np.pi))
         self.looseness = rng.uniform(0.002, 0.014)
         self.key = rng.uniform(65, 125)
         bars_per_chord = rng.choice([1, 2] if self.bar * self.step_seconds > 1.6 else [1, 2, 2, 4])

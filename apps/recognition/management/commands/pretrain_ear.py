@@ -1,0 +1,48 @@
+from argparse import ArgumentParser
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from dancesite import command
+from workers.audio.decoding import AUDIO_SUFFIXES, read_sound
+from workers.music.ear import PRETRAINED
+
+
+class Command(command.Command):
+    help = (
+        "Train the networks that every music model starts from, into the source tree. It takes ten minutes."
+    )
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--music", type=Path, required=True, help="any real music; its labels are not used"
+        )
+        parser.add_argument("--rooms", type=Path, required=True, help="impulse responses")
+        parser.add_argument("--crowds", type=Path, required=True, help="crowd noise")
+        parser.add_argument(
+            "--other",
+            type=Path,
+            required=True,
+            help="other sounds, with “speech” or “applause” in such names",
+        )
+
+    def handle(self, music: Path, rooms: Path, crowds: Path, other: Path, **options: Any) -> None:
+        from workers.audio.halls import Hall
+        from workers.music.pretraining import pretrain
+
+        recordings = defaultdict(list, music=list(sounds_in(music).values()))
+        noise = sounds_in(crowds)
+        for path, samples in (noise | sounds_in(other)).items():
+            recordings[next((kind for kind in ("speech", "applause") if kind in path.name), "noise")].append(
+                samples
+            )
+        ear = pretrain(recordings, Hall(list(sounds_in(rooms).values()), list(noise.values())))
+        np.savez(PRETRAINED, allow_pickle=False, **ear.arrays())
+        self.stdout.write(f"Wrote {PRETRAINED}.")
+
+
+def sounds_in(folder: Path) -> dict[Path, np.ndarray]:
+    paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in AUDIO_SUFFIXES)
+    return {path: read_sound(path).samples for path in paths}

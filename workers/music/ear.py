@@ -1,0 +1,116 @@
+"""The pretrained half of every model: which rhythm is playing at which tempo, and whether it is music."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from workers.audio.decoding import SAMPLE_RATE
+from workers.music.periodicity import bar_patterns, correlations, tempo_prior
+from workers.music.rhythms import RHYTHMS
+from workers.music.spectrum import Stretch
+from workers.music.texture import texture
+from workers.types import FloatArray
+
+WINDOW_SECONDS = 3
+WINDOW = WINDOW_SECONDS * SAMPLE_RATE
+PHRASE_WINDOWS = 3
+"""A window holds a bar or two. A phrase of three windows also shows how the bars repeat."""
+
+KINDS = ("music", "speech", "applause", "noise")
+RHYTHM_PRIOR = np.column_stack([tempo_prior(each.beats_per_minute, 0.05) for each in RHYTHMS.values()]) / len(
+    RHYTHMS
+)
+"""The chance of each tempo and rhythm before anything is heard, shape (tempi, rhythms)."""
+
+PRETRAINED = Path(__file__).with_name("ear.npz")
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Dense layers with a rectifier between them."""
+
+    weights: Sequence[FloatArray]
+    biases: Sequence[FloatArray]
+
+    def activations(self, inputs: FloatArray) -> list[FloatArray]:
+        """The inputs, each hidden layer and the outputs."""
+        layers = [inputs]
+        for depth, (weights, biases) in enumerate(zip(self.weights, self.biases, strict=True), start=1):
+            sums = layers[-1] @ weights + biases
+            layers.append(np.maximum(sums, 0) if depth < len(self.weights) else sums)
+        return layers
+
+    def __call__(self, inputs: FloatArray) -> FloatArray:
+        return self.activations(inputs)[-1]
+
+    def arrays(self, name: str) -> dict[str, FloatArray]:
+        return {
+            f"{name}_{part}_{depth}": array
+            for part, layers in (("weights", self.weights), ("biases", self.biases))
+            for depth, array in enumerate(layers)
+        }
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, FloatArray], name: str) -> "Network":
+        depths = range(sum(key.startswith(f"{name}_weights_") for key in arrays))
+        return cls(
+            [arrays[f"{name}_weights_{n}"] for n in depths], [arrays[f"{name}_biases_{n}"] for n in depths]
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Hearing:
+    """What the ear made of one stretch, or of several along leading axes."""
+
+    rhythm: FloatArray
+    """Shape (..., tempi, rhythms): the log-odds of each rhythm at each tempo against no rhythm at all."""
+    texture: FloatArray
+
+    def cues(self) -> FloatArray:
+        """The texture, and how clearly there is any rhythm: what tells music from other sound."""
+        return np.append(
+            self.texture, np.arcsinh(log_sum_exp(self.rhythm + np.log(RHYTHM_PRIOR), axis=(-2, -1)))
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Ear:
+    rhythm: Network
+    """From the bar pattern at one tempo to a score for each of `RHYTHMS`."""
+    kind: Network
+    """From a window's cues to a score for each of `KINDS`."""
+
+    def hear(self, spectrogram: FloatArray) -> Hearing:
+        stretch = Stretch.of(spectrogram)
+        return Hearing(self.rhythm(bar_patterns(correlations(stretch))), texture(stretch))
+
+    def kinds(self, window: Hearing) -> FloatArray:
+        """The probability of each of `KINDS`."""
+        return softmax(self.kind(window.cues()))
+
+    def arrays(self) -> dict[str, FloatArray]:
+        return self.rhythm.arrays("rhythm") | self.kind.arrays("kind")
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, FloatArray]) -> "Ear":
+        return cls(Network.from_arrays(arrays, "rhythm"), Network.from_arrays(arrays, "kind"))
+
+
+@cache
+def pretrained_ear() -> Ear:
+    with np.load(PRETRAINED) as arrays:
+        return Ear.from_arrays(arrays)
+
+
+# SciPy has both, but the web process listens without loading it.
+def log_sum_exp(values: FloatArray, axis: int | tuple[int, ...] = -1) -> FloatArray:
+    peak = values.max(axis=axis, keepdims=True)
+    return np.log(np.exp(values - peak).sum(axis=axis)) + peak.squeeze(axis)
+
+
+def softmax(values: FloatArray, axis: int | tuple[int, ...] = -1) -> FloatArray:
+    odds = np.exp(values - values.max(axis=axis, keepdims=True))
+    return odds / odds.sum(axis=axis, keepdims=True)

@@ -1,0 +1,115 @@
+"""A trained music model: the ear, what each dance's music is expected to be, and a linear layer on top."""
+
+import io
+import json
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from workers.errors import InputError
+from workers.music.dances import Dance
+from workers.music.ear import RHYTHM_PRIOR, Ear, Hearing, softmax
+from workers.music.periodicity import TEMPI, tempo_prior
+from workers.music.rhythms import RHYTHMS
+from workers.types import FloatArray, IntArray
+
+FORMAT = 1
+LEAST_SHARE = 1e-4
+"""No dance or rhythm is ruled out more firmly than this, so that one odd window cannot outvote the rest."""
+ANY_TEMPO = (70, 200)
+OTHER_RHYTHM = 0.002
+"""The chance of a rhythm that is not the dance's own, against one that is."""
+TEMPO_REACH = 2
+"""The tempo is averaged over this many candidates on each side of the best."""
+
+
+@dataclass(frozen=True, eq=False)
+class MusicModel:
+    ear: Ear
+    labels: list[str]
+    """The classes that it tells apart."""
+    dances: list[Dance]
+    """At least one for each class, and more where classes were merged."""
+    classes: IntArray
+    """Each dance's index into `labels`."""
+    priors: FloatArray
+    """Shape (dances, tempi, rhythms): the chance of each tempo and rhythm, summing to 1 over a class."""
+    centre: FloatArray
+    scale: FloatArray
+    weights: FloatArray
+    """Shape (features + 1, classes); the last row is the bias."""
+
+    def features(self, hearing: Hearing) -> FloatArray:
+        """The standardised vector that the weights apply to. No sound can be rebuilt from it."""
+        return (raw_features(hearing, self.priors, self.classes) - self.centre) / self.scale
+
+    def probabilities(self, features: FloatArray) -> FloatArray:
+        return softmax(features @ self.weights[:-1] + self.weights[-1])
+
+    def dances_and_tempi(self, rhythm: FloatArray) -> tuple[list[Dance], list[float]]:
+        """For each class: which of its dances fits best, and the beats a minute as that dance counts them."""
+        fits = np.tensordot(self.priors, softmax(rhythm, axis=(0, 1)))
+        best = [int(np.where(self.classes == label, fits, -1).argmax()) for label in range(len(self.labels))]
+        return [self.dances[each] for each in best], tempo_of(rhythm, self.priors[best]).tolist()
+
+    def arrays(self) -> dict[str, FloatArray]:
+        return self.ear.arrays() | {name: getattr(self, name) for name in _ARRAYS}
+
+    def to_bytes(self) -> bytes:
+        description = {
+            "format": FORMAT,
+            "labels": self.labels,
+            "dances": [asdict(each) for each in self.dances],
+        }
+        stored = io.BytesIO()
+        np.savez_compressed(stored, allow_pickle=False, description=json.dumps(description), **self.arrays())
+        return stored.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "MusicModel":
+        with np.load(io.BytesIO(data)) as arrays:
+            description = json.loads(arrays["description"].item())
+            if description["format"] != FORMAT:
+                raise InputError("The music model was saved by another version of Dancesite; train it again.")
+            dances = [Dance.from_json(fields) for fields in description["dances"]]
+            return cls(
+                Ear.from_arrays(arrays), description["labels"], dances, *(arrays[name] for name in _ARRAYS)
+            )
+
+
+_ARRAYS = ("classes", "priors", "centre", "scale", "weights")
+
+
+def raw_features(hearing: Hearing, priors: FloatArray, classes: IntArray) -> FloatArray:
+    """How well each class's tempi and rhythms fit, how well each rhythm does, and the texture."""
+    chances = softmax(hearing.rhythm, axis=(-2, -1))
+    by_class = np.tensordot(chances, priors, axes=((-2, -1), (1, 2))) @ np.eye(classes.max() + 1)[classes]
+    by_rhythm = np.einsum("...tr,tr->...r", chances, RHYTHM_PRIOR)
+    shares = [np.log(fit / fit.sum(axis=-1, keepdims=True) + LEAST_SHARE) for fit in (by_class, by_rhythm)]
+    return np.concatenate([*shares, hearing.texture], axis=-1, dtype=np.float32)
+
+
+def tempo_of(rhythm: FloatArray, priors: FloatArray) -> FloatArray:
+    """The beats a minute under one dance's prior, or several. The prior settles halves and doubles."""
+    chances = (softmax(rhythm, axis=(0, 1)) * priors).sum(axis=-1)
+    chances *= np.abs(np.arange(len(TEMPI)) - chances.argmax(axis=-1)[..., None]) <= TEMPO_REACH
+    return chances @ TEMPI / chances.sum(axis=-1)
+
+
+def combine(windows: FloatArray, phrases: FloatArray) -> FloatArray:
+    """Windows and phrases count equally. Each argument is a mean: of features, or of rhythm scores."""
+    return (windows + phrases) / 2
+
+
+def dance_prior(dance: Dance) -> FloatArray:
+    """The chance of each tempo and rhythm, from what is known of a dance. Shape (tempi, rhythms)."""
+    usual = np.array(
+        [
+            name in dance.rhythms
+            if dance.rhythms
+            else (rhythm.beats_per_bar % 3 == 0) == (dance.beats_per_bar % 3 == 0)
+            for name, rhythm in RHYTHMS.items()
+        ]
+    )
+    chance = np.outer(tempo_prior(dance.beats_per_minute or ANY_TEMPO), usual + OTHER_RHYTHM)
+    return (chance / chance.sum()).astype(np.float32)
