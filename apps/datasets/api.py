@@ -11,13 +11,16 @@ from rest_framework.response import Response
 from rest_framework.viewsets import ModelViewSet
 
 from apps.accounts.access import GuardedViewSet, require_owner
-from apps.datasets.exports import manifest_csv, original_file
+from apps.accounts.sharing import SharedViewSet
+from apps.datasets.correcting import draft_correction, waiting_for
+from apps.datasets.exports import manifest_csv, motion_csv, motion_npz, original_file, video_file
 from apps.datasets.filters import ClipFilter, JobFilter
 from apps.datasets.labelling import clean, delete_clips, edit_clips
-from apps.datasets.models import Clip, Dataset, Upload
+from apps.datasets.models import Clip, Correction, Dataset, Upload
 from apps.datasets.serializers import (
     BulkEditSerializer,
     ClipSerializer,
+    CorrectionSerializer,
     DatasetSerializer,
     FilesSerializer,
     UploadSerializer,
@@ -31,7 +34,13 @@ from dancesite.downloads import download
 from workers.errors import InputError
 
 
-class DatasetViewSet(GuardedViewSet, ModelViewSet):
+def own_clips(dataset: Dataset, clips: list[int]) -> list[int]:
+    if strangers := set(clips) - set(dataset.clips.values_list("pk", flat=True)):
+        raise InputError(f"The dataset has no clip {min(strangers)}.")
+    return clips
+
+
+class DatasetViewSet(SharedViewSet, ModelViewSet):
     queryset = Dataset.objects.select_related("owner")
     serializer_class = DatasetSerializer
     filterset_fields = ["name", "medium"]
@@ -42,10 +51,6 @@ class DatasetViewSet(GuardedViewSet, ModelViewSet):
     def perform_update(self, serializer: Any) -> None:
         require_owner(self.request, serializer.instance)
         serializer.save()
-
-    def perform_destroy(self, dataset: Dataset) -> None:
-        require_owner(self.request, dataset)
-        dataset.delete()
 
     @extend_schema(responses={(200, "text/csv"): OpenApiTypes.BINARY})
     @action(detail=True)
@@ -58,9 +63,16 @@ class DatasetViewSet(GuardedViewSet, ModelViewSet):
     def edit_clips(self, request: Request, pk: str) -> Response:
         """Give many of the dataset's clips the same label or fields."""
         dataset, edit = self.get_object(), self.validated(BulkEditSerializer)
-        if strangers := set(edit["clips"]) - set(dataset.clips.values_list("pk", flat=True)):
-            raise InputError(f"The dataset has no clip {min(strangers)}.")
-        return Response({"changed": edit_clips(dataset, edit["clips"], tags_in(edit))})
+        return Response({"changed": edit_clips(dataset, own_clips(dataset, edit["clips"]), tags_in(edit))})
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"], url_path="forget-answers")
+    def forget_answers(self, request: Request, pk: str) -> Response:
+        """Have later uploads asked for their rate and joint names again."""
+        dataset = self.get_object()
+        dataset.answers = {}
+        dataset.save(update_fields=["answers"])
+        return Response(self.get_serializer(dataset).data)
 
 
 class ClipViewSet(
@@ -89,6 +101,44 @@ class ClipViewSet(
     def original(self, request: Request, pk: str) -> HttpResponseBase:
         """The file as it was uploaded."""
         return original_file(request, self.get_object())
+
+    @extend_schema(responses={(200, "*/*"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def video(self, request: Request, pk: str) -> HttpResponseBase:
+        """The video that it was tracked in, in a form that browsers play."""
+        return video_file(request, self.get_object())
+
+    @extend_schema(responses={(200, "text/csv"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def csv(self, request: Request, pk: str) -> HttpResponseBase:
+        """The motion as it is now, with a row for each frame."""
+        return motion_csv(self.get_object())
+
+    @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def npz(self, request: Request, pk: str) -> HttpResponseBase:
+        """The motion as it is now, as a NumPy archive."""
+        return motion_npz(self.get_object())
+
+
+class CorrectionViewSet(JobViewSet):
+    """Answers to questions about clips, and corrections to them. Poll one until its status is `done`."""
+
+    queryset = Correction.objects.all()
+    serializer_class = CorrectionSerializer
+    filterset_class = JobFilter
+
+    def create(self, request: Request) -> Response:
+        given = self.validated(CorrectionSerializer)
+        dataset, changes = given["dataset"], given["changes"]
+        clips = (
+            own_clips(dataset, given["clips"])
+            if "clips" in given
+            else waiting_for(dataset, changes, given["layout"])
+        )
+        return self.queue(
+            draft_correction(request.user, dataset, clips, changes, given.get("remember", False))
+        )
 
 
 class UploadViewSet(mixins.CreateModelMixin, JobViewSet):

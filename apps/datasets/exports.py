@@ -1,11 +1,14 @@
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest, StreamingHttpResponse
 from django.http.response import HttpResponseBase
 
 from apps.datasets.files import DatasetFiles
 from apps.datasets.importing.manifest import ID_COLUMN
-from apps.datasets.models import Clip, Dataset
+from apps.datasets.models import Clip, Dataset, Medium
 from apps.datasets.summary import summarise
-from dancesite.downloads import csv_bytes, stored_file
+from apps.datasets.video import WEB_COPY
+from dancesite.downloads import attachment, csv_bytes, download, stored_file
+from workers.motion.exports import csv_lines, npz_bytes
+from workers.motion.motion import Motion
 
 
 def manifest_csv(dataset: Dataset) -> bytes:
@@ -21,3 +24,35 @@ def manifest_csv(dataset: Dataset) -> bytes:
 def original_file(request: HttpRequest, clip: Clip) -> HttpResponseBase:
     name = DatasetFiles(clip.dataset).original(clip.checksum, clip.suffix)
     return stored_file(request, name, clip.path.rpartition("/")[2])
+
+
+def video_file(request: HttpRequest, clip: Clip) -> HttpResponseBase:
+    """The clip's video in a form that browsers play."""
+    if "video" not in clip.details:
+        raise Http404
+    suffix = WEB_COPY if clip.details["video"]["copied"] else clip.suffix
+    shown_as = ".webm" if suffix in (".webm", ".mkv") else ".mp4"
+    return stored_file(
+        request, DatasetFiles(clip.dataset).original(clip.checksum, suffix), clip.name + shown_as
+    )
+
+
+def clip_motion(clip: Clip) -> Motion:
+    if clip.dataset.medium != Medium.MOTION:
+        raise Http404
+    return DatasetFiles(clip.dataset).motion(clip.content)
+
+
+def finished_motion(clip: Clip) -> Motion:
+    """An export states its frame rate as a fact, so a provisional one must not get out."""
+    if "fps" in clip.questions:
+        raise Http404("The clip has no frame rate yet; give it one first.")
+    return clip_motion(clip)
+
+
+def motion_csv(clip: Clip) -> HttpResponseBase:
+    return StreamingHttpResponse(csv_lines(finished_motion(clip)), headers=attachment(f"{clip.name}.csv"))
+
+
+def motion_npz(clip: Clip) -> HttpResponseBase:
+    return download(npz_bytes(finished_motion(clip)), f"{clip.name}.npz")

@@ -1,5 +1,6 @@
 """Reading a file as motion or as sound, into what a clip stores."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -40,7 +41,11 @@ def medium_of(path: Path) -> Medium:
 
 
 def read_clips(
-    path: Path, medium: str, corrections: dict[str, Any], progress: Progress = ignore_progress
+    path: Path,
+    medium: str,
+    corrections: dict[str, Any],
+    progress: Progress = ignore_progress,
+    parts: Collection[str] | None = None,
 ) -> list[ClipData]:
     if (own := medium_by_suffix(path.suffix.lower())) and own != medium:
         raise InputError(
@@ -50,7 +55,8 @@ def read_clips(
         sound = read_sound(path, progress)
         return [ClipData(sound_to_bytes(sound), sound.seconds, {"rate": sound.rate})]
     return [
-        motion_data(reading) for reading in read_motions(path, Corrections.from_json(corrections), progress)
+        motion_data(reading)
+        for reading in read_motions(path, Corrections.from_json(corrections), progress, parts)
     ]
 
 
@@ -65,6 +71,7 @@ def motion_data(reading: Reading) -> ClipData:
         "units": motion.units,
         "people": reading.people,
         "layout": reading.layout,
+        "history": motion.history,
     }
     return ClipData(
         motion_to_bytes(motion), motion.seconds, details, reading.part, reading.questions, reading.fields

@@ -1,3 +1,5 @@
+from collections import Counter
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, Self
 
 from django.db import models
@@ -17,6 +19,16 @@ class Medium(models.TextChoices):
     AUDIO = "audio", "Music"
 
 
+@dataclass(frozen=True)
+class Questions:
+    layout: str
+    example: int
+    """The id of one of the clips."""
+    example_name: str
+    clips: Counter[str] = field(default_factory=Counter)
+    """How many ask for "fps", and how many for "joints"."""
+
+
 class Dataset(Shared):
     name = models.CharField(max_length=NAME_LENGTH)
     description = models.TextField(blank=True, max_length=10_000)
@@ -24,6 +36,9 @@ class Dataset(Shared):
     synthetic = models.BooleanField(default=False, help_text="Generated, not recorded.")
     dances = models.JSONField(
         default=dict, blank=True, help_text="Names, tempos and counting hints by label."
+    )
+    answers = models.JSONField(
+        default=dict, blank=True, help_text="The rate and joint names for later files, by their layout."
     )
     created_at = models.DateTimeField(auto_now_add=True)
     changed_at = models.DateTimeField(
@@ -46,6 +61,16 @@ class Dataset(Shared):
     @property
     def folder(self) -> str:
         return f"datasets/{self.pk}"
+
+    def open_questions(self) -> list["Questions"]:
+        """What its clips are waiting to be told, once for each layout."""
+        waiting = (
+            self.clips.waiting().order_by("pk").values_list("pk", "name", "details__layout", "questions")
+        )
+        found: dict[str, Questions] = {}
+        for pk, name, layout, asked in waiting:
+            found.setdefault(layout, Questions(layout, pk, name)).clips.update(asked)
+        return list(found.values())
 
     def touch(self) -> None:
         """Call after changing clips in bulk: summaries are cached by `changed_at`."""
@@ -111,6 +136,10 @@ class UploadedFile(models.Model):
     def __str__(self) -> str:
         return self.path
 
+    @property
+    def stored_files(self) -> list[str]:
+        return [self.stored_name]
+
 
 class ClipQuerySet(InDatasetQuerySet["Clip"]):
     def having(self, field: str, value: str) -> Self:
@@ -121,6 +150,12 @@ class ClipQuerySet(InDatasetQuerySet["Clip"]):
     def ready(self) -> Self:
         """Those about which nothing remains to be asked."""
         return self.filter(questions=[])
+
+    def waiting(self) -> Self:
+        return self.exclude(questions=[])
+
+    def with_layout(self, layout: str) -> Self:
+        return self.filter(details__layout=layout)
 
 
 class Clip(models.Model):
@@ -165,3 +200,24 @@ class Clip(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("clip", args=[self.pk])
+
+    @property
+    def stored_files(self) -> list[str]:
+        folder = Dataset(pk=self.dataset_id).folder
+        return [f"{folder}/originals/{self.checksum}{self.suffix}", f"{folder}/derived/{self.content}/clip"]
+
+
+class Correction(DatasetJob):
+    """Clips being read again from their originals, with something more that the user told us."""
+
+    clips = models.ManyToManyField(Clip, related_name="correction_jobs")
+    changes = models.JSONField(help_text="Corrections to set. A null one is withdrawn.")
+    remember = models.BooleanField(
+        default=False, help_text="Give the same answers to later files of the same layout that need them."
+    )
+
+    def __str__(self) -> str:
+        return f"Correction {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("correction", args=[self.pk])

@@ -5,10 +5,14 @@ from rest_framework import serializers
 from apps.accounts.access import EditableRelation
 from apps.datasets.forms import unused_name
 from apps.datasets.labelling import LABEL
-from apps.datasets.models import NAME_LENGTH, Clip, Dataset, Upload
+from apps.datasets.models import NAME_LENGTH, Clip, Correction, Dataset, Upload
 from apps.datasets.summary import summarise
 from apps.jobs.api import JOB_FIELDS, JobSerializer
-from workers.motion.reading import Corrections
+from workers.limits import FRAMES
+from workers.motion.corrections import ARRAY_AXES, UP_AXES, Corrections
+from workers.motion.skeletons import CANONICAL_JOINTS, SCHEMES
+
+OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 
 
 class DatasetSerializer(serializers.ModelSerializer):
@@ -27,9 +31,10 @@ class DatasetSerializer(serializers.ModelSerializer):
             "owner",
             "clips",
             "classes",
+            "answers",
             "created_at",
         ]
-        read_only_fields = ["medium"]
+        read_only_fields = ["medium", "answers"]
 
     def get_clips(self, dataset: Dataset) -> int:
         return summarise(dataset).clips
@@ -109,3 +114,60 @@ class UploadSerializer(FilesSerializer, JobSerializer):
         if not (attrs["file"] or attrs["draft"]):
             raise serializers.ValidationError({"file": "Attach at least one file."})
         return attrs
+
+
+class SpanSerializer(serializers.Serializer):
+    start = serializers.IntegerField(min_value=0, max_value=FRAMES)
+    stop = serializers.IntegerField(min_value=1, max_value=FRAMES, help_text="The first frame after it.")
+    joints = serializers.ListField(child=serializers.CharField(), required=False, help_text="Default: all.")
+
+
+class ChangesSerializer(serializers.Serializer):
+    """Corrections that are not named stay as they are, and null withdraws one."""
+
+    fps = serializers.FloatField(**OPTIONAL)
+    up_axis = serializers.ChoiceField(UP_AXES, **OPTIONAL)
+    mirror = serializers.BooleanField(**OPTIONAL)
+    aspect = serializers.FloatField(help_text="The picture's width over its height.", **OPTIONAL)
+    person = serializers.IntegerField(
+        min_value=0, max_value=1000, help_text="0 is the most prominent.", **OPTIONAL
+    )
+    scheme = serializers.ChoiceField(list(SCHEMES), **OPTIONAL)
+    joint_names = serializers.DictField(
+        child=serializers.ChoiceField(CANONICAL_JOINTS), help_text="By index or the file's name.", **OPTIONAL
+    )
+    axes = serializers.ListField(child=serializers.ChoiceField(ARRAY_AXES), **OPTIONAL)
+    trim = serializers.ListField(
+        child=serializers.IntegerField(min_value=0, max_value=FRAMES),
+        help_text="The first frame to keep and the first to drop, in the untrimmed clip.",
+        **OPTIONAL,
+    )
+    missing = SpanSerializer(many=True, max_length=1000, **OPTIONAL)  # type: ignore[call-arg]
+
+    def to_representation(self, changes: Any) -> Any:
+        return changes  # as it was given: a null added here would read as a withdrawal
+
+
+class CorrectionSerializer(JobSerializer):
+    dataset = EditableRelation(queryset=Dataset.objects.all())
+    clips = serializers.ListField(
+        child=serializers.IntegerField(min_value=1, max_value=2**62),
+        max_length=100_000,
+        write_only=True,
+        required=False,
+        help_text="Default: the clips with a question that the changes answer.",
+    )
+    layout = serializers.CharField(
+        max_length=40, write_only=True, default="", help_text="Narrows that default to one `details.layout`."
+    )
+    changes = ChangesSerializer()
+
+    class Meta:
+        model = Correction
+        fields = [*JOB_FIELDS, "dataset", "clips", "layout", "changes", "remember", "result"]
+        read_only_fields = [*JOB_FIELDS, "result"]
+
+    def validate_changes(self, changes: dict[str, Any]) -> dict[str, Any]:
+        if not changes:
+            raise serializers.ValidationError(f"Give any of {', '.join(ChangesSerializer().fields)}.")
+        return changes

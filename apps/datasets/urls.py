@@ -1,7 +1,8 @@
 from django.urls import path
 
-from apps.datasets.models import Upload
-from apps.datasets.views import clips, datasets, music
+from apps.datasets.correction_forms import ReadingForm, SpanForm
+from apps.datasets.models import Correction, Upload
+from apps.datasets.views import clips, corrections, datasets, music
 from apps.jobs.views import job_urls
 
 urlpatterns = [
@@ -12,11 +13,22 @@ urlpatterns = [
     path("datasets/<int:pk>/settings/", datasets.settings, name="dataset-settings"),
     path("datasets/<int:pk>/delete/", datasets.delete, name="delete-dataset"),
     path("datasets/<int:pk>/manifest.csv", datasets.manifest, name="manifest"),
+    path("datasets/<int:pk>/rate/", corrections.give_rate, name="give-rate"),
+    path("datasets/<int:pk>/forget-answers/", corrections.forget_answers, name="forget-answers"),
     path("imports/<int:pk>/", datasets.upload, name="upload"),
     *job_urls("imports", Upload),
     path("clips/<int:pk>/", clips.clip, name="clip"),
     path("clips/<int:pk>/preview/", clips.preview, name="clip-preview"),
     path("clips/<int:pk>/motion.json", clips.motion, name="clip-motion"),
     path("clips/<int:pk>/original", clips.original, name="clip-original"),
+    path("clips/<int:pk>/video", clips.video, name="clip-video"),
+    path("clips/<int:pk>/motion.csv", clips.export_csv, name="clip-csv"),
+    path("clips/<int:pk>/motion.npz", clips.export_npz, name="clip-npz"),
+    path("clips/<int:pk>/reading/", corrections.correct, {"form_class": ReadingForm}, name="clip-reading"),
+    path("clips/<int:pk>/span/", corrections.correct, {"form_class": SpanForm}, name="clip-span"),
+    path("clips/<int:pk>/undo/", corrections.undo, name="clip-undo"),
+    path("clips/<int:pk>/joints/", corrections.name_joints, name="clip-joints"),
+    path("corrections/<int:pk>/", corrections.correction, name="correction"),
+    *job_urls("corrections", Correction),
     *music.urlpatterns,
 ]

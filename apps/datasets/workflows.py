@@ -3,22 +3,25 @@ from collections import Counter
 from dataclasses import asdict
 from functools import partial
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 from django.db import transaction
 
+from apps.datasets.correcting import correct_file, remember_answers
 from apps.datasets.importing.entries import Entry, Verdict
 from apps.datasets.importing.sources import Opener
 from apps.datasets.importing.storing import Batch
 from apps.datasets.importing.survey import Survey
-from apps.datasets.models import Upload
+from apps.datasets.models import Correction, Upload
 from apps.jobs.models import Queue
 from apps.jobs.workflow import Call, Plan, Stage, Workflow, register
 from dancesite import storage
+from workers.errors import InputError
 from workers.motion.reading import VIDEO_SUFFIXES
 
 BATCHES = 16
 SMALLEST_BATCH, LARGEST_BATCH = 4, 500
+T = TypeVar("T")
 
 
 @register
@@ -40,6 +43,7 @@ class Import(Workflow[Upload]):
             "duplicates": counts[Verdict.DUPLICATE],
             "failed": counts[Verdict.FAILED],
             "skipped": counts[Verdict.SKIPPED],
+            "waiting": self.job.clips.waiting().count(),
             "notes": [outcome for outcome in outcomes if outcome["message"]],
         }
 
@@ -63,9 +67,44 @@ class Import(Workflow[Upload]):
         transaction.on_commit(partial(storage.delete_folder, self.job.folder), robust=True)
 
 
+@register
+class Correct(Workflow[Correction]):
+    kind = "correction"
+    model = Correction
+    queue = Queue.IMPORTS
+
+    def plan(self) -> Plan:
+        (checksums,) = yield Stage("Finding the files", [Call(self.find_files)], until=0.03)
+        calls = [Call(self.correct, checksums=batch) for batch in in_batches(checksums)]
+        failures = list(chain(*(yield Stage("Reading the files again", calls, until=1))))
+        return {"files": len(checksums), "failures": failures}
+
+    def find_files(self) -> list[str]:
+        return sorted(set(self.job.clips.values_list("checksum", flat=True)))
+
+    def correct(self, checksums: list[str]) -> list[str]:
+        """A file that the changes do not suit stays as it was, and its message is returned."""
+        failures = []
+        for done, checksum in enumerate(checksums, 1):
+            clips = list(self.job.clips.filter(checksum=checksum))
+            try:
+                correct_file(self.job.dataset, clips, self.job.changes)
+            except InputError as error:
+                failures.append(f"{clips[0].path}: {error}")
+            self.progress(done / len(checksums))
+        return failures
+
+    def record(self, result: Any) -> None:
+        if self.job.remember and len(result["failures"]) < result["files"]:
+            remember_answers(self.job)
+
+
 def batched(entries: list[Entry]) -> list[list[Entry]]:
     """A video takes minutes, so each is a step of its own."""
     videos = [[entry] for entry in entries if entry.suffix in VIDEO_SUFFIXES]
-    rest = [entry for entry in entries if entry.suffix not in VIDEO_SUFFIXES]
-    size = min(max(math.ceil(len(rest) / BATCHES), SMALLEST_BATCH), LARGEST_BATCH)
-    return [rest[start : start + size] for start in range(0, len(rest), size)] + videos
+    return in_batches([entry for entry in entries if entry.suffix not in VIDEO_SUFFIXES]) + videos
+
+
+def in_batches(items: list[T]) -> list[list[T]]:
+    size = min(max(math.ceil(len(items) / BATCHES), SMALLEST_BATCH), LARGEST_BATCH)
+    return [items[start : start + size] for start in range(0, len(items), size)]

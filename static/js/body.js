@@ -1,17 +1,22 @@
 // One moving skeleton, as apps/datasets/playback.py sends it.
 
-const MISSING = -32768;
-const decode = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
+export const MISSING = -32768;
+export const decodeSteps = (base64) => new Int16Array(decode(base64).buffer);
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 export class Body {
   constructor({ steps, filled, ...facts }) {
     Object.assign(this, facts);
-    this.steps = new Int16Array(decode(steps).buffer);
+    this.steps = decodeSteps(steps);
     this.filled = filled && decode(filled);
     this.seconds = this.frames / this.fps;
-    this.sides = this.joints.map((name) => name.match(/^(left|right)_/)?.[1]);
+    this.rename(this.joints);
     this.#measure();
+  }
+
+  rename(joints) {
+    this.joints = joints;
+    this.sides = joints.map((name) => name.match(/^(left|right)_/)?.[1]);
   }
 
   frameAt(seconds) {
@@ -21,10 +26,14 @@ export class Body {
   /** [x, y, z] for each joint, or null where it is missing. */
   pose(frame) {
     return this.joints.map((_, joint) => {
+      if (this.isMissing(frame, joint)) return null;
       const at = (frame * this.joints.length + joint) * this.dimensions;
-      if (this.steps[at] === MISSING) return null;
       return [0, 1, 2].map((axis) => (axis < this.dimensions ? this.origin[axis] + this.steps[at + axis] * this.scale : 0));
     });
+  }
+
+  isMissing(frame, joint) {
+    return this.steps[(frame * this.joints.length + joint) * this.dimensions] === MISSING;
   }
 
   isFilled(frame, joint) {
@@ -60,4 +69,11 @@ export class Body {
     const tall = highs.toSorted((a, b) => a - b)[Math.floor(highs.length * 0.9)] - this.floor;
     this.size = Math.max(tall, median(widths)) || 1;
   }
+}
+
+function decode(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
+  return bytes;
 }

@@ -1,11 +1,15 @@
-// <dance-player src="..." [autoplay] [apart]> plays skeletons that can be scrubbed and orbited.
+// <dance-player src="..." [autoplay] [apart] [numbered]> plays skeletons that can be scrubbed and orbited,
+// beside the video that they were tracked in if there is one.
 // Like a video it has `currentTime`, `duration`, `play()` and `pause()`, and sends "loadeddata" and "timeupdate".
 import { Body } from "./body.js";
+import { Film } from "./film.js";
 import { Stage } from "./stage.js";
 import { onThemeChange } from "./theme.js";
 
 const MARKUP = `
-  <canvas tabindex="0" role="img" aria-label="The dancer's skeleton. Arrow keys orbit; plus and minus zoom."></canvas>
+  <div class="panes">
+    <canvas tabindex="0" role="img" aria-label="The dancer's skeleton. Arrow keys orbit; plus and minus zoom."></canvas>
+  </div>
   <div class="controls">
     <button type="button">Play</button>
     <input type="range" min="0" value="0" aria-label="Frame">
@@ -25,20 +29,25 @@ class DancePlayer extends HTMLElement {
   #time = 0;
   #animation;
   #listening;
+  #film;
 
   async connectedCallback() {
     this.innerHTML = MARKUP;
     const response = await fetch(this.getAttribute("src")).catch(() => null);
     if (!response?.ok) return this.#part(".help").replaceChildren("The clip could not be loaded. Reload the page to try again.");
-    this.bodies = (await response.json()).bodies.map((data) => new Body(data));
+    const { bodies, video } = await response.json();
+    this.bodies = bodies.map((data) => new Body(data));
     if (!this.isConnected) return;
     this.duration = Math.max(...this.bodies.map((body) => body.seconds));
     this.stage = new Stage(this.#part("canvas"), this.bodies, this.hasAttribute("apart"));
+    this.stage.numbered = this.hasAttribute("numbered");
+    if (video && !this.matches(".small, [numbered]")) this.#showFilm(video);
     this.#part("input").max = Math.round(this.duration * this.bodies[0].fps) - 1;
     this.#listen();
     this.#showKey();
     this.dispatchEvent(new Event("loadeddata"));
-    if (this.hasAttribute("autoplay") && !matchMedia("(prefers-reduced-motion: reduce)").matches) this.play();
+    const isCalm = this.#film || matchMedia("(prefers-reduced-motion: reduce)").matches; // a video has sound
+    if (this.hasAttribute("autoplay") && !isCalm) this.play();
   }
 
   disconnectedCallback() {
@@ -58,27 +67,29 @@ class DancePlayer extends HTMLElement {
   }
 
   set currentTime(seconds) {
-    this.#time = seconds;
-    this.#draw();
-    this.dispatchEvent(new Event("timeupdate"));
+    this.#film?.seek(seconds);
+    this.#show(seconds);
   }
 
   play() {
     this.pause();
     this.paused = false;
     this.#part("button").textContent = "Pause";
+    this.#film?.play();
     let before;
     const advance = (now) => {
-      const elapsed = ((now - (before ?? now)) / 1000) * this.#part("select").value;
+      const speed = Number(this.#part("select").value);
+      const elapsed = ((now - (before ?? now)) / 1000) * speed;
       before = now;
       this.#animation = requestAnimationFrame(advance);
-      this.currentTime = (this.#time + elapsed) % this.duration;
+      this.#show(this.#film ? this.#film.advance(speed) : (this.#time + elapsed) % this.duration);
     };
     this.#animation = requestAnimationFrame(advance);
   }
 
   pause() {
     cancelAnimationFrame(this.#animation);
+    this.#film?.pause();
     this.paused = true;
     this.#part("button").textContent = "Play";
   }
@@ -87,9 +98,27 @@ class DancePlayer extends HTMLElement {
     return this.querySelector(selector);
   }
 
+  #showFilm(video) {
+    this.#film = new Film(video, this.stage);
+    this.#part(".panes").append(this.#film.element);
+    this.#film.video.onloadeddata = () => this.#draw();
+    this.#film.video.onerror = () => {
+      this.#film.element.remove(); // this browser cannot play it, and the skeleton plays on without
+      this.#film = undefined;
+      this.#draw();
+    };
+  }
+
+  #show(seconds) {
+    this.#time = seconds;
+    this.#draw();
+    this.dispatchEvent(new Event("timeupdate"));
+  }
+
   #draw() {
     if (!this.stage) return;
     this.stage.draw(this.#time);
+    this.#film?.draw(this.#time);
     this.#part("input").value = Math.floor(this.#time * this.bodies[0].fps + 1e-6);
     this.#part(".clock").textContent = `${this.#time.toFixed(1)} / ${this.duration.toFixed(1)} s`;
   }

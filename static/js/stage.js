@@ -3,11 +3,15 @@ import { seriesColours, token } from "./theme.js";
 
 const CAMERA_DISTANCE = 4; // in body heights
 const GRID_LINES = 6;
+const FINGERTIP = 24;
 
 export class Stage {
   yaw = 0.35;
   pitch = 0.18;
   zoom = 1;
+  numbered = false;
+  /** Where the last body's joints were drawn. */
+  points = [];
 
   /** With `apart`, each body has a panel of its own; otherwise they share one. */
   constructor(canvas, bodies, apart) {
@@ -39,13 +43,7 @@ export class Stage {
   }
 
   draw(seconds) {
-    const { clientWidth: width, clientHeight: height } = this.canvas;
-    this.canvas.width = width * devicePixelRatio;
-    this.canvas.height = height * devicePixelRatio;
-    const context = this.canvas.getContext("2d");
-    context.scale(devicePixelRatio, devicePixelRatio);
-    context.lineCap = "round";
-    context.font = `13px ${token("text")}`;
+    const { context, width, height } = cleared(this.canvas);
     const panels = this.apart ? this.bodies.map((body) => [body]) : [this.bodies];
     panels.forEach((bodies, position) => {
       const panel = { left: (position * width) / panels.length, width: width / panels.length, height };
@@ -57,11 +55,24 @@ export class Stage {
       context.rect(panel.left, 0, panel.width, height);
       context.clip();
       if (!this.flat) this.#drawFloor(context, lead, centre, project);
-      for (const body of bodies) this.#drawBody(context, body, body.frameAt(seconds), project, Math.max(height / 110, 2));
+      for (const body of bodies) {
+        const frame = body.frameAt(seconds);
+        this.points = body.pose(frame).map((point) => point && project(point));
+        this.drawBody(context, body, frame, this.points, this.numbered ? 3 : Math.max(height / 110, 2));
+      }
       context.fillStyle = this.colours.middle;
+      if (bodies.length === 1 && !this.points.some(Boolean)) context.fillText("Nobody is seen in this frame.", panel.left + 12, height - 12);
+      if (this.numbered) this.points.forEach((point, joint) => point && context.fillText(joint, point.x + 7, point.y - 5));
       if (panels.length > 1) context.fillText(lead.name, panel.left + 12, 22);
       context.restore();
     });
+  }
+
+  /** The joint that was drawn nearest to a place on the canvas, if one is within a fingertip of it. */
+  jointAt(x, y) {
+    const distances = this.points.map((point) => (point ? Math.hypot(point.x - x, point.y - y) : Infinity));
+    const nearest = Math.min(...distances);
+    return nearest < FINGERTIP ? distances.indexOf(nearest) : undefined;
   }
 
   #camera({ floor, size }, [centreX, centreZ], panel) {
@@ -91,8 +102,8 @@ export class Stage {
     }
   }
 
-  #drawBody(context, body, frame, project, thickness) {
-    const points = body.pose(frame).map((point) => point && project(point));
+  /** `points` has {x, y, near} on the canvas for each joint, or null. */
+  drawBody(context, body, frame, points, thickness) {
     const depth = ([a, b]) => points[a].near + points[b].near;
     const bones = body.bones.filter(([a, b]) => points[a] && points[b]).sort((one, other) => depth(one) - depth(other));
     context.lineWidth = thickness;
@@ -111,6 +122,18 @@ export class Stage {
       context.fill();
     });
   }
+}
+
+/** Wipes a canvas and sizes it to the screen's pixels. Returns a context that measures in CSS pixels. */
+export function cleared(canvas) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  const context = canvas.getContext("2d");
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.lineCap = "round";
+  context.font = `13px ${token("text")}`;
+  return { context, width, height };
 }
 
 function line(context, from, to) {

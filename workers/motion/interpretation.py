@@ -13,7 +13,8 @@ from workers.motion.gaps import LONGEST_FILLED_SECONDS, fill_short_gaps, without
 from workers.motion.motion import Motion, Skeleton
 from workers.motion.orientation import is_hip_centred, upright
 from workers.motion.people import follow_person
-from workers.motion.recognition import mirrored, recognise, source_names, with_joint_centres
+from workers.motion.recognition import recognise, source_names, with_joint_centres
+from workers.motion.skeletons import opposite
 from workers.motion.timeline import evenly_timed
 
 PROVISIONAL_FPS = 30.0
@@ -50,7 +51,7 @@ def interpret(capture: Capture, corrections: Corrections) -> Reading | None:
     if corrections.mirror:
         reflection = np.array([-1, 1, 1], np.float32)[: capture.points.shape[2]]
         capture = capture.noting("Swapped left and right, as asked.", points=capture.points * reflection)
-        skeleton = mirrored(skeleton)
+        skeleton = replace(skeleton, joints=tuple(map(opposite, skeleton.joints)))
     capture = _with_rate(capture, skeleton, corrections.fps)
     motion = _motion(_with_gaps_filled(_with_spans_missing(capture, skeleton, corrections)), skeleton)
     if corrections.trim:
@@ -67,11 +68,12 @@ def _layout(capture: Capture) -> str:
 
 def _with_rate(capture: Capture, skeleton: Skeleton, given: float | None) -> Capture:
     stated = capture.fps if capture.fps and LOWEST_FPS <= capture.fps <= HIGHEST_FPS else None
-    if given and stated and given != stated:
-        return capture.noting(f"Set the frame rate to {given:g}; the file says {stated:g}.", fps=given)
-    if not (given or stated) and (fixed := FIXED_RATES.get(skeleton.scheme)):
+    if given and given != stated:
+        in_file = f"says {stated:g}" if stated else "does not state one"
+        return capture.noting(f"Set the frame rate to {given:g}, as told; the file {in_file}.", fps=given)
+    if not stated and (fixed := FIXED_RATES.get(skeleton.scheme)):
         return capture.noting(f"Took the frame rate of {skeleton.scheme}, {fixed:g}.", fps=fixed)
-    return replace(capture, fps=given or stated)
+    return replace(capture, fps=stated)
 
 
 def _with_spans_missing(capture: Capture, skeleton: Skeleton, corrections: Corrections) -> Capture:

@@ -1,5 +1,6 @@
 """From a file in any format to playable, upright clips."""
 
+from collections.abc import Collection
 from importlib import import_module
 from pathlib import Path
 
@@ -26,15 +27,25 @@ READERS = {
     "frame_archive": ".zip",
     "video": ".mp4 .m4v .mov .mkv .webm .avi .mpg .mpeg .mts .m2ts .wmv .3gp .ogv .flv",
 }
+_OPENINGS = {
+    b"HIERARCHY": "bvh",
+    b"PathFileType": "trc",
+    b"{": "json_poses",
+    b"[{": "json_poses",
+    b"[[": "json_poses",
+}
 _READER_OF = {suffix: reader for reader, suffixes in READERS.items() for suffix in suffixes.split()}
 VIDEO_SUFFIXES = frozenset(READERS["video"].split())
 MOTION_SUFFIXES = frozenset(_READER_OF) - VIDEO_SUFFIXES - {".zip"}
 
 
 def read_motions(
-    path: Path, corrections: Corrections = NO_CORRECTIONS, progress: Progress = ignore_progress
+    path: Path,
+    corrections: Corrections = NO_CORRECTIONS,
+    progress: Progress = ignore_progress,
+    parts: Collection[str] | None = None,
 ) -> list[Reading]:
-    """Every clip in the file, at least one. Messages leave it to the caller to name the file."""
+    """Every clip in the file, or only those `parts`. Messages leave it to the caller to name the file."""
     suffix, size = path.suffix.lower(), path.stat().st_size
     if suffix not in _READER_OF:
         raise InputError(
@@ -44,10 +55,24 @@ def read_motions(
     if not size:
         raise InputError("The file is empty; copy or export it again.")
     limits.check_limit(size, limits.VIDEO_BYTES if suffix in VIDEO_SUFFIXES else limits.MOTION_BYTES, "bytes")
-    reader = import_module(f"workers.motion.readers.{_READER_OF[suffix]}")
+    reader = import_module(f"workers.motion.readers.{_reader_name(path)}")
     with np.errstate(all="ignore"):  # NaN stands for missing all through
         captures = reader.read(path, corrections, progress)
-        readings = [reading for capture in captures if (reading := interpret(capture, corrections))]
+        wanted = [capture for capture in captures if parts is None or capture.part in parts]
+        readings = [reading for capture in wanted if (reading := interpret(capture, corrections))]
+    if parts and (lost := set(parts) - {reading.part for reading in readings}):
+        raise InputError(
+            f"Read that way, the file has no clip {min(lost)!r}; undo the change, or import it anew."
+        )
     if not readings:
         raise InputError("No frame shows a person; check that the dancer was tracked.")
     return readings
+
+
+def _reader_name(path: Path) -> str:
+    """Any text may be saved as .txt, so there the first word decides."""
+    if path.suffix.lower() != ".txt":
+        return _READER_OF[path.suffix.lower()]
+    with path.open("rb") as file:
+        opening = b"".join(file.read(100).split())
+    return next((name for start, name in _OPENINGS.items() if opening.startswith(start)), "table")

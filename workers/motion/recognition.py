@@ -1,7 +1,6 @@
 """Which point is which joint: by name, by a known layout, from markers, or as the user says."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 
@@ -58,12 +57,6 @@ def recognise(capture: Capture, corrections: Corrections) -> Skeleton:
     if capture.bones and "pelvis" in joints and joints[0] not in CANONICAL_JOINTS:
         bones = tuple(bone for bone in bones if bone != (0, joints.index("pelvis")))  # a tether to the floor
     return Skeleton(joints, bones, scheme)
-
-
-def mirrored(skeleton: Skeleton) -> Skeleton:
-    other = {"left": "right", "right": "left"}
-    joints = (re.sub("^(left|right)(?=_)", lambda side: other[side[0]], joint) for joint in skeleton.joints)
-    return replace(skeleton, joints=tuple(joints))
 
 
 def _automatic_names(capture: Capture, originals: tuple[str, ...], scheme: str) -> tuple[str, dict[int, str]]:

@@ -20,6 +20,12 @@ def right(*parts: str) -> tuple[str, ...]:
     return tuple(f"right_{part}" for part in parts)
 
 
+def opposite(joint: str) -> str:
+    """The same joint on the other side, or itself if it has no side."""
+    side, _, part = joint.partition("_")
+    return f"{SIDES[1 - SIDES.index(side)]}_{part}" if side in SIDES and part else joint
+
+
 ARM = ("shoulder", "elbow", "wrist")
 LEG = ("hip", "knee", "ankle")
 LIMB_JOINTS = both(*ARM, *LEG)

@@ -40,6 +40,8 @@ def _places(capture: Capture) -> tuple[FloatArray | None, float | None]:
     """Where each pose falls, in frames from the first, and the frame rate."""
     numbers = None if capture.frame_numbers is None else capture.frame_numbers - capture.frame_numbers[0]
     times = capture.times
+    if numbers is not None and capture.fps:  # then any timestamps may only say when each was processed
+        return numbers, capture.fps
     if times is None or len(times) < 2 or not np.isfinite(times).all():
         return numbers, capture.fps
     elapsed, steps = times - times[0], np.diff(times)

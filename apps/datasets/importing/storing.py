@@ -4,17 +4,21 @@ import logging
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 
 from django.db import DatabaseError, transaction
 
+from apps.datasets.correcting import Changes, answers_to, correct_file
 from apps.datasets.files import DatasetFiles, file_checksum
 from apps.datasets.importing.entries import Entry, Outcome, Verdict
 from apps.datasets.importing.sources import Opener
 from apps.datasets.labelling import LABEL, Spellings, Tags, apply_tags, clean, retag
-from apps.datasets.media import read_clips
-from apps.datasets.models import Clip, Dataset, Upload
+from apps.datasets.media import ClipData, read_clips
+from apps.datasets.models import Clip, Dataset, Medium, Upload
+from apps.datasets.video import read_video
 from dancesite import storage
 from workers.errors import InputError
+from workers.motion.reading import VIDEO_SUFFIXES
 from workers.types import Progress
 
 logger = logging.getLogger(__name__)
@@ -61,12 +65,13 @@ class Batch:
         with opened as path:
             checksum = file_checksum(path)
             if checksum in self.known:
+                self.restate_rate(checksum)
                 return checksum, []
-            readings = read_clips(path, self.medium, self.corrections, progress)
+            readings = self.readings(path, checksum, progress)
             storage.write_file(self.files.original(checksum, entry.suffix), path)
         self.known.add(checksum)
         clips = []
-        for data in readings:
+        for data, corrections in readings:
             clip = Clip(
                 dataset=self.dataset,
                 upload=self.upload,
@@ -75,7 +80,7 @@ class Batch:
                 part=data.part,
                 checksum=checksum,
                 suffix=entry.suffix,
-                corrections=self.corrections,
+                corrections=corrections,
                 questions=data.questions,
                 content=self.files.store(data.stored),
                 seconds=data.seconds,
@@ -85,6 +90,28 @@ class Batch:
             apply_tags(clip, entry.guessed | inside | entry.stated)
             clips.append(clip)
         return checksum, clips
+
+    def readings(self, path: Path, checksum: str, progress: Progress) -> list[tuple[ClipData, Changes]]:
+        """Each clip in the file, and the corrections that it was read with."""
+        if self.medium == Medium.MOTION and path.suffix.lower() in VIDEO_SUFFIXES:
+            return [(read_video(self.files, checksum, path, self.corrections, progress), self.corrections)]
+        clips = read_clips(path, self.medium, self.corrections, progress)
+        readings = {data.part: (data, self.corrections) for data in clips}
+        asking = defaultdict(list)
+        for data in clips:
+            if data.questions:
+                asking[data.details["layout"], data.questions].append(data.part)
+        for (layout, questions), parts in asking.items():
+            if answers := answers_to(questions, self.dataset.answers.get(layout, {})):
+                corrections = answers | self.corrections
+                again = read_clips(path, self.medium, corrections, parts=parts)
+                readings |= {data.part: (data, corrections) for data in again}
+        return list(readings.values())
+
+    def restate_rate(self, checksum: str) -> None:
+        """Importing a file again with a frame rate gives that rate to the clips that it made before."""
+        if self.corrections and self.medium == Medium.MOTION:
+            correct_file(self.dataset, self.dataset.clips.filter(checksum=checksum), self.corrections)
 
     def outcomes(self, checksums: dict[Entry, str]) -> list[Outcome]:
         """Judged from the rows, so that a repeated step counts its own clips as imported."""

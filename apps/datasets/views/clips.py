@@ -1,15 +1,16 @@
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import reverse
 
 from apps.accounts.access import fetch
-from apps.datasets.exports import original_file
-from apps.datasets.files import DatasetFiles
+from apps.datasets.correction_forms import ReadingForm, SpanForm, first_frame
+from apps.datasets.exports import clip_motion, motion_csv, motion_npz, original_file, video_file
 from apps.datasets.forms import ClipForm
 from apps.datasets.labelling import clean, edit_clips
 from apps.datasets.models import Clip, Medium
-from apps.datasets.playback import player_data
+from apps.datasets.playback import Video, player_data
 from apps.datasets.summary import summarise
 
 
@@ -32,6 +33,12 @@ def clip(request: HttpRequest, pk: int) -> HttpResponse:
         "labels": summary.classes,
         "editable": clip.dataset.can_edit(request.user),
     }
+    if clip.dataset.medium == Medium.MOTION:
+        context |= {
+            "reading_form": ReadingForm(None, clip),
+            "span_form": SpanForm(None, clip),
+            "correction": clip.correction_jobs.order_by("pk").last(),
+        }
     return render(request, "datasets/clip.html", context)
 
 
@@ -42,9 +49,23 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
 
 def motion(request: HttpRequest, pk: int) -> HttpResponse:
     clip = fetch_clip(request, pk)
-    if clip.dataset.medium != Medium.MOTION:
-        raise Http404
-    return JsonResponse(player_data({clip.name: DatasetFiles(clip.dataset).motion(clip.content)}))
+    moving, video = clip_motion(clip), None
+    if filmed := clip.details.get("video"):
+        start = first_frame(clip) / filmed["fps"]
+        video = Video(reverse("clip-video", args=[pk]), start, pace=moving.fps / filmed["fps"])
+    return JsonResponse(player_data({clip.name: moving}, video))
+
+
+def video(request: HttpRequest, pk: int) -> HttpResponseBase:
+    return video_file(request, fetch_clip(request, pk))
+
+
+def export_csv(request: HttpRequest, pk: int) -> HttpResponseBase:
+    return motion_csv(fetch_clip(request, pk))
+
+
+def export_npz(request: HttpRequest, pk: int) -> HttpResponseBase:
+    return motion_npz(fetch_clip(request, pk))
 
 
 def original(request: HttpRequest, pk: int) -> HttpResponseBase:

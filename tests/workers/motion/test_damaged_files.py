@@ -55,8 +55,9 @@ def trc():
 
 
 FILES = {
-    "a.bvh": b"HIERARCHY\nROOT Hips\n{\nOFFSET 0 1 0\nCHANNELS 2 Xposition Zrotation\nJOINT LeftLeg\n{\nOFFSET 0 -1 0\n"
-    b"CHANNELS 1 Xrotation\n}\n}\nMOTION\nFrames: 12\nFrame Time: 0.04\n" + b"1.5 -20 3e1\n" * 12,
+    "a.bvh": b"HIERARCHY\nROOT Hips\n{\nOFFSET 0 1 0\nCHANNELS 2 Xposition Zrotation\n"
+    b"JOINT LeftLeg\n{\nOFFSET 0 -1 0\nCHANNELS 1 Xrotation\n}\n}\n"
+    b"MOTION\nFrames: 12\nFrame Time: 0.04\n" + b"1.5 -20 3e1\n" * 12,
     "a.c3d": saved(write_c3d),
     "a.trc": trc(),
     "a.csv": "".join(csv_lines(DANCE)).encode(),

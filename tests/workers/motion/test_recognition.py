@@ -8,7 +8,8 @@ from workers.motion.skeletons import ARM, CANONICAL_JOINTS, LEG, SCHEMES, bones_
 RIGS = {
     "Mixamo": "mixamorig:LeftShoulder mixamorig:LeftArm mixamorig:LeftForeArm mixamorig:LeftHand "
     "mixamorig:LeftUpLeg mixamorig:LeftLeg mixamorig:LeftFoot",
-    "Biped": "Bip01_L_Clavicle Bip01_L_UpperArm Bip01_L_Forearm Bip01_L_Hand Bip01_L_Thigh Bip01_L_Calf Bip01_L_Foot",
+    "Biped": "Bip01_L_Clavicle Bip01_L_UpperArm Bip01_L_Forearm Bip01_L_Hand "
+    "Bip01_L_Thigh Bip01_L_Calf Bip01_L_Foot",
     "Unreal": "clavicle_l upperarm_l lowerarm_l hand_l thigh_l calf_l foot_l",
     "Blender": "shoulder.L upper_arm.L forearm.L hand.L thigh.L shin.L foot.L",
     "OptiTrack": "Ann_LShoulder Ann_LUArm Ann_LFArm Ann_LHand Ann_LThigh Ann_LShin Ann_LFoot",

@@ -23,7 +23,7 @@ CHANNELS = {
     for a, axis in enumerate("xyz")
 }
 MOTION_HEADER = re.compile(
-    rb"MOTION\s+Frames\s*:?\s*(\d{1,12})\s+Frame\s*Time\s*:?\s*(\d*[.,]?\d+(?:e-?\d{1,2})?)[^\r\n]*",
+    rb"MOTION\s+Frames[\s:]*(\d{1,12})\s+Frame\s*Time[\s:]*(\d*[.,]?\d+(?:e-?\d{1,2})?)[^\r\n]*",
     re.IGNORECASE,
 )
 STATEMENT = re.compile(

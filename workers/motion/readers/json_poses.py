@@ -57,7 +57,7 @@ class Series:
 
 def read(path: Path, corrections: Corrections, progress: Progress) -> list[Capture]:
     text = read_text(path)
-    if path.suffix.lower() == ".json":
+    if path.suffix.lower() not in (".jsonl", ".ndjson"):
         return captures_from_json(parse_json(text))
     lines = enumerate(text.split("\n"))
     return captures_from_json([parse_json(line, skipped) for skipped, line in lines if line.strip()])

@@ -122,10 +122,12 @@ def _extend(container: Any, items: list[Any]) -> None:
 
 
 def _arrays(content: Any) -> dict[str, np.ndarray]:
-    """The arrays and numbers at the top level, by key or position."""
-    if isinstance(content, Call):
-        content = content.items or {"": content}
-    entries = content if isinstance(content, dict) else {str(n): item for n, item in enumerate(content)}
+    """The arrays and numbers at the top level, by key or position. A list of single poses is one array."""
+    if isinstance(content, list):
+        listed = _arrays({str(number): item for number, item in enumerate(content, 1)})
+        are_poses = listed and all(array.ndim == 2 and array.shape[1] <= 5 for array in listed.values())
+        return {"": np.stack(list(listed.values()))} if are_poses else listed
+    entries = (content.items or {"": content}) if isinstance(content, Call) else content
     arrays, size = {}, 0
     for key, value in entries.items():
         if (array := _array(value)) is not None:

@@ -50,7 +50,11 @@ def parse_table(rows: Iterator[Row]) -> PoseTable:
     if not numeric or not body:
         raise _no_poses()
     point_size = 0 if joints else _point_size(header, body, numeric)
-    if not joints and len(numeric) * max(point_size, 1) < FEWEST_NUMBERS:
+    # Columns called "price" and "weight" are no coordinates, though ones called "f1" and "f2" may be.
+    is_about_other_things = not point_size and all(
+        re.fullmatch(r"\D+", header[column]) for column in numeric[-2:]
+    )
+    if not joints and (is_about_other_things or len(numeric) * max(point_size, 1) < FEWEST_NUMBERS):
         raise _no_poses()
     taken = set(numeric)
     named = {name or f"column {n + 1}": n for n, name in enumerate(header) if n not in taken}

@@ -51,7 +51,7 @@ def read(path: Path, corrections: Corrections, progress: Progress) -> list[Captu
     if not landmarks:
         raise InputError("The video has no frames that can be decoded; save it again as MP4.")
     times, rows = np.array(list(landmarks)), np.array(list(landmarks.values())).reshape(-1, *LANDMARKS)
-    if times[-1] < 0.5 * footage.seconds - 1:
+    if times[-1] < 0.9 * footage.seconds - 1:
         raise InputError(
             f"The picture stops after {times[-1]:.0f} of {footage.seconds:.0f} s, so the file is cut short; "
             "copy it again."

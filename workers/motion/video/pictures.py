@@ -2,7 +2,9 @@
 
 from collections.abc import Generator, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import av
 import numpy as np
@@ -37,7 +39,8 @@ class Footage:
 def describe(path: Path) -> Footage:
     with open_container(path) as container:
         stream = video_stream(container)
-        seconds = (container.duration or 0) / av.time_base
+        own_seconds = float((stream.duration or 0) * (stream.time_base or 0))
+        seconds = own_seconds or (container.duration or 0) / av.time_base
         footage = Footage(seconds, float(stream.guessed_rate or stream.average_rate or 30))
         limits.check_limit(seconds * float(stream.average_rate or 0), limits.FRAMES, "frames")
         return footage
@@ -61,7 +64,7 @@ def pictures(path: Path, start: float = 0) -> Generator[Picture]:
         reformatter = VideoReformatter()
         for time, frame in _timed(container, stream):
             if time >= start:
-                yield Picture(time, upright_pixels(frame, stream, reformatter))
+                yield Picture(time, _upright_pixels(frame, stream, reformatter))
 
 
 def _timed(container: InputContainer, stream: VideoStream) -> Iterator[tuple[float, av.VideoFrame]]:
@@ -69,12 +72,20 @@ def _timed(container: InputContainer, stream: VideoStream) -> Iterator[tuple[flo
     origin = (container.start_time or 0) / av.time_base
     period = 1 / float(stream.guessed_rate or 30)
     last = -period
-    for frame in container.decode(stream):
+    for frame in chain.from_iterable(map(_decoded, container.demux(stream))):
         last = frame.time - origin if frame.time is not None and frame.time - origin > last else last + period
         yield last, frame
 
 
-def upright_pixels(frame: av.VideoFrame, stream: VideoStream, reformatter: VideoReformatter) -> IntArray:
+def _decoded(packet: av.Packet) -> list[Any]:
+    """Old tapes have dropouts, and a frame lost to one is only a gap."""
+    try:
+        return packet.decode()
+    except av.InvalidDataError:
+        return []
+
+
+def _upright_pixels(frame: av.VideoFrame, stream: VideoStream, reformatter: VideoReformatter) -> IntArray:
     width = frame.width * float(stream.sample_aspect_ratio or 1)
     scale = min(1, LONGEST_SIDE / max(width, frame.height))
     even_width, even_height = (max(2, 2 * round(side * scale / 2)) for side in (width, frame.height))

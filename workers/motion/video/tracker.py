@@ -48,3 +48,9 @@ def open_tracker() -> Iterator[Tracker]:
             yield track
         finally:
             process.kill()
+
+
+def check_tracker() -> None:
+    """Install the runtime if need be, and raise unless it answers."""
+    with open_tracker() as track:
+        track(np.zeros((64, 64, 3), np.uint8))

@@ -59,6 +59,14 @@ def test_aist_pickles_of_every_protocol(read, dance, assert_is_dance, protocol, 
     assert (reading.motion.fps, reading.questions) == (60, ())
 
 
+def test_a_pickled_list_holds_poses_or_clips(read, read_all, dance, assert_is_dance):
+    assert_is_dance(read("a.pkl", pickle.dumps(list(dance.positions))))
+    assert [r.part for r in read_all("a.pkl", pickle.dumps([dance.positions, dance.positions[:9]]))] == [
+        "1",
+        "2",
+    ]
+
+
 def test_aist_2d_is_the_front_view_without_its_scores(read, dance, assert_is_dance):
     views = np.full((9, 60, 17, 3), np.nan)
     views[0] = dance.positions * [200, -200, 0] + [900, 900, 0.9]

@@ -102,6 +102,10 @@ def test_numbers_parse_as_python_parses_them(value, style):
     assert values[0, 0] == pytest.approx(float(text), rel=1e-6, abs=1e-20)
 
 
+def test_a_txt_suffix_does_not_make_it_a_table(read):
+    assert read("a.txt", ARM).motion.skeleton.joints == ("pelvis", "left_wrist")
+
+
 def test_frames_beyond_the_promised_are_kept(read):
     motion = read("a.bvh", ARM + "0 2 0 0 0 0\n" * 1500).motion
     assert motion.frames == 1502

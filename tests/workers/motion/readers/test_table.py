@@ -1,4 +1,3 @@
-import numpy as np
 import openpyxl
 import pytest
 
@@ -119,6 +118,15 @@ def test_a_frame_count_that_starts_again_starts_another_clip(read_all, wide):
 def test_times_give_the_rate(read, wide, clock):
     rows = [["Time (s)", *wide[0][1:]], *([clock.format(row[0] / 25), *row[1:]] for row in wide[1:])]
     assert read("a.csv", text(rows)).motion.fps == 25
+
+
+def test_a_table_of_other_things_is_not_taken_for_points(read):
+    rows = [
+        ["price", "weight", "age", "stock", "sold", "returned"],
+        *([n, 2.5, 3, 4, 5, 6] for n in range(9)),
+    ]
+    with pytest.raises(InputError, match="no rows of coordinates"):
+        read("a.csv", text(rows))
 
 
 def test_a_bad_cell_is_named(read, wide):

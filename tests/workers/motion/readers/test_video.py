@@ -1,36 +1,16 @@
 from contextlib import contextmanager
-from fractions import Fraction
 from itertools import islice
 
 import av
 import numpy as np
 import pytest
 
+from tests.support.video import write_video
 from workers.errors import InputError
 from workers.motion.readers import video
 from workers.motion.reading import read_motions
 from workers.motion.video.pictures import pictures
 from workers.motion.video.web_copy import plays_in_browsers, write_web_copy
-
-
-def write_video(path, frames, milliseconds, codec="libx264", rotation=0, has_sound=False):
-    with av.open(str(path), "w") as output:
-        stream = output.add_stream(codec, rate=25)
-        stream.height, stream.width = frames[0].shape[:2]
-        stream.codec_context.time_base = Fraction(1, 1000)
-        if rotation:
-            stream.set_display_rotation(rotation)
-        if has_sound:
-            sound = output.add_stream("pcm_s16le", rate=8000, layout="mono")
-            silence = av.AudioFrame.from_ndarray(np.zeros((1, 8000), np.int16), "s16", "mono")
-            silence.sample_rate = 8000
-            output.mux(sound.encode(silence))
-        for pixels, moment in zip(frames, milliseconds, strict=True):
-            frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(pixels), "rgb24")
-            frame.pts, frame.time_base = int(moment), Fraction(1, 1000)
-            output.mux(stream.encode(frame))
-        output.mux(stream.encode())
-    return path
 
 
 def brightening(milliseconds):
@@ -70,6 +50,13 @@ def test_a_variable_frame_rate_is_resampled_by_time(tmp_path, trackers):
     moments = [*range(0, 2000, 31), *range(2000, 4000, 53)]
     motion = read_motions(write_video(tmp_path / "a.mp4", brightening(moments), moments))[0].motion
     np.testing.assert_allclose(motion["nose"][:, 0], 20 + 25 * np.arange(motion.frames) / motion.fps, atol=4)
+
+
+def test_a_video_that_is_cut_short_is_refused(tmp_path, read, trackers):
+    moments = range(0, 8000, 40)
+    whole = write_video(tmp_path / "a.mkv", brightening(moments), moments, "ffv1").read_bytes()
+    with pytest.raises(InputError, match="of 8 s, so the file is cut short"):
+        read("cut.mkv", whole[: len(whole) // 3])
 
 
 def test_a_playlist_named_as_a_video_opens_nothing(tmp_path, read, trackers):

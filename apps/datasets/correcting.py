@@ -1,0 +1,96 @@
+"""Reading clips again from their originals, with what the user has told us since."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import orjson
+from django.db import transaction
+
+from apps.datasets.files import DatasetFiles
+from apps.datasets.media import ClipData, read_clips
+from apps.datasets.models import Clip, Correction, Dataset, Medium
+from apps.datasets.tidying import request_tidying
+from apps.datasets.video import LANDMARKS
+from dancesite import storage
+from workers.errors import InputError
+from workers.motion.reading import VIDEO_SUFFIXES, Corrections
+
+Changes = dict[str, Any]
+"""Corrections as JSON, where None withdraws one."""
+
+ANSWERED_BY = {"fps": ("fps",), "joints": ("scheme", "joint_names")}
+
+
+def answers_to(questions: Iterable[str], corrections: Changes) -> Changes:
+    names = [name for question in questions for name in ANSWERED_BY[question]]
+    return {name: corrections[name] for name in names if corrections.get(name)}
+
+
+@transaction.atomic
+def draft_correction(
+    owner: Any, dataset: Dataset, clips: Sequence[int], changes: Changes, remember: bool = False
+) -> Correction:
+    if dataset.medium != Medium.MOTION:
+        raise InputError(f"“{dataset}” holds no motion, and only motion can be corrected.")
+    if not clips:
+        raise InputError("No clip is waiting for that; choose the clips to correct.")
+    Corrections.from_json(changes)
+    job = Correction.objects.create(
+        kind="correction", owner=owner, dataset=dataset, changes=changes, remember=remember
+    )
+    link = Correction.clips.through
+    link.objects.bulk_create(link(correction_id=job.pk, clip_id=pk) for pk in set(clips))
+    return job
+
+
+def waiting_for(dataset: Dataset, changes: Changes, layout: str = "") -> list[int]:
+    """The clips with a question that the changes answer."""
+    clips = dataset.clips.with_layout(layout) if layout else dataset.clips
+    return [pk for pk, asked in clips.waiting().values_list("pk", "questions") if answers_to(asked, changes)]
+
+
+def correct_file(dataset: Dataset, clips: Iterable[Clip], changes: Changes) -> None:
+    """Apply the changes to clips that came from one file, which is read once if they are corrected alike."""
+    files = DatasetFiles(dataset)
+    alike = defaultdict(list)
+    for clip in clips:
+        if (corrections := Corrections.from_json(clip.corrections | changes).to_json()) != clip.corrections:
+            alike[orjson.dumps(corrections)].append(clip)
+    for key, group in alike.items():
+        corrections, first = orjson.loads(key), group[0]
+        name = files.original(first.checksum, LANDMARKS if first.suffix in VIDEO_SUFFIXES else first.suffix)
+        with storage.local_path(name) as path:
+            read = read_clips(path, Medium.MOTION, corrections, parts={clip.part for clip in group})
+        by_part = {data.part: data for data in read}
+        overtaken = [clip.pk for clip in group if not replace(files, clip, by_part[clip.part], corrections)]
+        request_tidying(dataset)
+        if overtaken:
+            correct_file(dataset, dataset.clips.filter(pk__in=overtaken), changes)
+
+
+def replace(files: DatasetFiles, clip: Clip, data: ClipData, corrections: Changes) -> bool:
+    """False if the clip was corrected by someone else while we read it."""
+    content = files.store(data.stored)
+    with transaction.atomic():
+        row = Clip.objects.select_for_update().filter(pk=clip.pk)
+        if row.values_list("corrections", flat=True).first() != clip.corrections:
+            return False
+        details = clip.details | data.details
+        row.update(
+            corrections=corrections,
+            content=content,
+            questions=data.questions,
+            seconds=data.seconds,
+            details=details,
+        )
+    return True
+
+
+@transaction.atomic
+def remember_answers(job: Correction) -> None:
+    dataset = Dataset.objects.select_for_update().get(pk=job.dataset_id)
+    if answers := answers_to(ANSWERED_BY, job.changes):
+        for layout in set(job.clips.values_list("details__layout", flat=True)):
+            dataset.answers[layout] = dataset.answers.get(layout, {}) | answers
+        dataset.save(update_fields=["answers"])

@@ -1,0 +1,144 @@
+"""The forms that correct a clip. Each turns what was entered into `Changes`."""
+
+from typing import Any
+
+from django import forms
+
+from apps.datasets.correcting import Changes
+from apps.datasets.models import Clip
+from workers.motion.corrections import HIGHEST_FPS, LOWEST_FPS, UP_AXES
+from workers.motion.skeletons import ARM, LEG, SCHEMES, both, left, opposite, right
+
+MAIN_JOINTS = (
+    *(*left(*ARM), *right(*ARM), *left(*LEG), *right(*LEG)),
+    *("head", "neck", "pelvis", *both("toe"), "nose"),
+)
+
+
+def rate_field(**options: Any) -> forms.FloatField:
+    return forms.FloatField(label="Frames a second", min_value=LOWEST_FPS, max_value=HIGHEST_FPS, **options)
+
+
+def first_frame(clip: Clip) -> int:
+    """Where the clip starts in its untrimmed form."""
+    return clip.corrections.get("trim", [0])[0]
+
+
+def words(joint: str) -> str:
+    return joint.replace("_", " ")
+
+
+class RateForm(forms.Form):
+    """The answer for all the clips of one layout that have no rate."""
+
+    layout = forms.CharField(max_length=40)
+    fps = rate_field()
+    remember = forms.BooleanField(required=False)
+
+
+class ReadingForm(forms.Form):
+    fps = rate_field(required=False)
+    up_axis = forms.ChoiceField(
+        required=False,
+        choices=[("", "Work it out"), *((axis, axis.upper()) for axis in UP_AXES)],
+        help_text="Which of the file’s axes points up.",
+    )
+    person = forms.TypedChoiceField(coerce=int, required=False, help_text="Whom to follow.")
+    aspect = forms.FloatField(
+        label="Picture’s width over its height",
+        required=False,
+        min_value=0.1,
+        max_value=10,
+        help_text="1.78 for a wide video, 0.56 for an upright one.",
+    )
+    mirror = forms.BooleanField(label="It was filmed in a mirror", required=False)
+
+    def __init__(self, data: Any, clip: Clip) -> None:
+        super().__init__(data, initial={"person": 0} | clip.corrections)
+        details, fields = clip.details, self.fields
+        if "fps" not in clip.questions:
+            fields["fps"].widget.attrs["placeholder"] = f"{details['fps']:g}"
+        people = [(number, f"Person {number + 1}") for number in range(details["people"])]
+        fields["person"].choices = people  # type: ignore[attr-defined]
+        if len(people) < 2:
+            del fields["person"]
+        if details["units"]:  # only shares of a picture can be out of proportion, and they have no unit
+            del fields["aspect"]
+
+    def changes(self) -> Changes:
+        changes = {name: self.cleaned_data[name] or None for name in self.changed_data}
+        # Spans were chosen by looking at the other person.
+        return changes | ({"trim": None, "missing": None} if "person" in changes else {})
+
+
+class SpanForm(forms.Form):
+    """Frames as the player counts them, from 0, with both ends included."""
+
+    first = forms.IntegerField(label="From frame", min_value=0)
+    last = forms.IntegerField(label="To frame", min_value=0)
+    joint = forms.ChoiceField(required=False)
+
+    def __init__(self, data: Any, clip: Clip) -> None:
+        super().__init__(data)
+        self.clip = clip
+        joints = [("", "Every joint"), *((joint, words(joint)) for joint in clip.details["joints"])]
+        self.fields["joint"].choices = joints  # type: ignore[attr-defined]
+
+    def clean(self) -> None:
+        frames = self.clip.details["frames"]
+        if not self.errors and not self.cleaned_data["first"] <= self.cleaned_data["last"] < frames:
+            raise forms.ValidationError(f"Choose frames between 0 and {frames - 1}, the earlier one first.")
+
+    def changes(self) -> Changes:
+        offset, entered = first_frame(self.clip), self.cleaned_data
+        start, stop = offset + entered["first"], offset + entered["last"] + 1
+        if "trim" in self.data:
+            return {"trim": [start, stop]}
+        span = {"start": start, "stop": stop, "joints": [entered["joint"]] if entered["joint"] else []}
+        return {"missing": [*self.clip.corrections.get("missing", []), span]}
+
+
+class JointsForm(forms.Form):
+    """Which point is each joint."""
+
+    scheme = forms.ChoiceField(label="A known layout", required=False, help_text="If the file follows one.")
+    for_all = forms.BooleanField(required=False, initial=True)
+
+    def __init__(self, data: Any, clip: Clip) -> None:
+        super().__init__(data, initial={"scheme": clip.corrections.get("scheme")})
+        self.clip = clip
+        joints = clip.details["joints"]
+        schemes = [(name, name) for name, layout in SCHEMES.items() if len(layout) == len(joints)]
+        self.fields["scheme"].choices = [("", "None"), *schemes]  # type: ignore[attr-defined]
+        if not schemes:
+            del self.fields["scheme"]
+        points = [
+            (str(index), str(index) if name == f"joint_{index}" else f"{index}: {words(name)}")
+            for index, name in enumerate(joints)
+        ]
+        for joint in MAIN_JOINTS:
+            initial = str(joints.index(joint)) if joint in joints else ""
+            self.fields[joint] = forms.ChoiceField(
+                choices=[("", "–"), *points], required=False, initial=initial
+            )
+
+    @property
+    def joint_fields(self) -> list[forms.BoundField]:
+        return [self[joint] for joint in MAIN_JOINTS]
+
+    def clean(self) -> None:
+        chosen = [point for joint in MAIN_JOINTS if (point := self.cleaned_data.get(joint))]
+        for point in chosen:
+            if chosen.count(point) > 1:
+                raise forms.ValidationError(f"Point {point} has two names; give it one.")
+        if not (chosen or self.cleaned_data.get("scheme")):
+            raise forms.ValidationError("Name at least one point.")
+
+    def changes(self) -> Changes:
+        scheme = self.cleaned_data.get("scheme") or None
+        if scheme and "scheme" in self.changed_data:
+            return {"scheme": scheme, "joint_names": None}
+        # Names belong to the file's points, and a mirror is applied to them afterwards.
+        in_file = opposite if self.clip.corrections.get("mirror") else str
+        names = {point: in_file(joint) for joint in MAIN_JOINTS if (point := self.cleaned_data[joint])}
+        return {"scheme": scheme, "joint_names": names}

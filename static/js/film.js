@@ -1,0 +1,55 @@
+// A player's video, with the skeleton drawn over it. While it plays it is the player's clock.
+import { decodeSteps, MISSING } from "./body.js";
+import { cleared } from "./stage.js";
+
+const STEPS_ACROSS = 10000;
+const STYLES = { rel: "stylesheet", href: new URL("../css/film.css", import.meta.url) };
+
+export class Film {
+  constructor({ src, start, pace, points }, stage) {
+    Object.assign(this, { start, pace, stage, body: stage.bodies[0], points: decodeSteps(points) });
+    this.video = Object.assign(document.createElement("video"), { src, playsInline: true, preload: "auto" });
+    this.canvas = document.createElement("canvas");
+    this.element = Object.assign(document.createElement("div"), { className: "film" });
+    this.element.append(Object.assign(document.createElement("link"), STYLES), this.video, this.canvas);
+    this.seek(0);
+  }
+
+  play() {
+    this.video.play().catch(() => {}); // a pause before it has started rejects; a real fault sends "error"
+  }
+
+  pause() {
+    this.video.pause();
+  }
+
+  /** To the middle of the frame, since its very start may still show the one before. */
+  seek(seconds) {
+    this.video.currentTime = this.start + ((this.body.frameAt(seconds) + 0.5) / this.body.fps) * this.pace;
+  }
+
+  /** Keeps playing at a speed, from the start again after the clip's end. Returns the clip's time. */
+  advance(speed) {
+    this.video.playbackRate = Math.max(0.1, Math.min(speed * this.pace, 8));
+    const seconds = (this.video.currentTime - this.start) / this.pace;
+    if (seconds < this.body.seconds && !this.video.ended) return Math.max(seconds, 0);
+    this.seek(0);
+    this.play();
+    return 0;
+  }
+
+  draw(seconds) {
+    const { context, width, height } = cleared(this.canvas);
+    const { videoWidth, videoHeight } = this.video;
+    const scale = Math.min(width / videoWidth, height / videoHeight);
+    const frame = this.body.frameAt(seconds);
+    const points = this.body.joints.map((_, joint) => {
+      const at = 2 * (frame * this.body.joints.length + joint);
+      if (!videoWidth || this.points[at] === MISSING) return null;
+      const [across, down] = [this.points[at] / STEPS_ACROSS - 0.5, this.points[at + 1] / STEPS_ACROSS - 0.5];
+      return { x: width / 2 + across * videoWidth * scale, y: height / 2 + down * videoHeight * scale, near: 0 };
+    });
+    Object.assign(context, { shadowColor: "#808080", shadowBlur: 2 }); // stands out on any picture
+    this.stage.drawBody(context, this.body, frame, points, 2.5);
+  }
+}
