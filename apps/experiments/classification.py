@@ -49,6 +49,11 @@ class Classification(Experiment):
     def recipe(self) -> Featuriser:
         raise NotImplementedError
 
+    @property
+    def featurisers(self) -> Sequence[Featuriser]:
+        """Those whose features every usable clip must have."""
+        return [self.recipe]
+
     @classmethod
     def choose_clips(cls, dataset: Dataset, options: dict[str, Any]) -> QuerySet[Clip]:
         return dataset.clips.ready().exclude(label="")
@@ -64,21 +69,23 @@ class Classification(Experiment):
         return dict(sorted((position, reason) for batch in batches for position, reason in batch))
 
     def extract(self, positions: list[int]) -> list[tuple[int, str]]:
-        unusable = []
+        unusable, featurisers = [], self.featurisers
         for done, position in enumerate(positions, start=1):
             clip = self.clips[position]
             try:
-                if not self.files.is_cached(clip.content, self.recipe.feature_key):
-                    self.features(clip)
+                for featuriser in featurisers:
+                    if not self.files.is_cached(clip.content, featuriser.feature_key):
+                        self.features(clip, featuriser)
             except InputError as error:
                 unusable.append((position, str(error)))
             self.progress(done / len(positions))
         return unusable
 
-    def features(self, clip: ClipRecord) -> Mapping[str, np.ndarray]:
+    def features(self, clip: ClipRecord, featuriser: Featuriser | None = None) -> Mapping[str, np.ndarray]:
+        recipe = featuriser or self.recipe
         load = self.files.sound if self.job.dataset.medium == Medium.AUDIO else self.files.motion
         return self.files.cached(
-            clip.content, self.recipe.feature_key, lambda: self.recipe.features(load(clip.content))
+            clip.content, recipe.feature_key, lambda: recipe.features(load(clip.content))
         )
 
     @cached_property

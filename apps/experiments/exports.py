@@ -18,6 +18,7 @@ def exports(experiment: Experiment, report: Report) -> dict[str, Callable[[], by
     return {
         **experiment.exports(),
         **{f"{table.key}.csv": table.csv for table in report.tables},
+        **{f"{table.key}.tex": table.latex for table in report.tables},
         "result.json": lambda: as_json({"options": run.options, "clips": run.clips, **run.result}),
         "bundle.json": lambda: as_json(bundle_of(run)),
     }

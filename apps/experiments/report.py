@@ -12,10 +12,21 @@ from dancesite.downloads import csv_bytes
 
 plotly.io.templates.default = None  # static/js/plots.js applies our theme, light or dark
 
+LATEX_ESCAPES = str.maketrans(
+    {character: rf"\{character}" for character in "&%$#_{}"}
+    | {character: f"{{{character}}}" for character in "[*"}  # at the start of a row, `\\` would read these
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "±": r"$\pm$", "×": r"$\times$"}
+)
+
 
 def as_text(text: str) -> str:
     """Plotly reads tags in its labels, so every name that a user chose goes through this."""
     return html.escape(text, quote=False)
+
+
+def as_latex(text: str) -> str:
+    return " ".join(text.split()).translate(LATEX_ESCAPES)
 
 
 def named_axis(names: Sequence[str], **settings: Any) -> dict[str, Any]:
@@ -64,6 +75,27 @@ class Table:
 
     def csv(self) -> bytes:
         return csv_bytes([[column.title for column in self.columns], *self.rows])
+
+    def latex(self) -> bytes:
+        """A booktabs table, as the page shows it."""
+
+        def line(cells: Sequence[str]) -> str:
+            return "    " + " & ".join(map(as_latex, cells)) + r" \\"
+
+        lines = [
+            r"\begin{table}",
+            r"  \centering",
+            rf"  \caption{{{as_latex(f'{self.title}. {self.caption}'.strip())}}}",
+            rf"  \begin{{tabular}}{{l{'r' * (len(self.columns) - 1)}}}",
+            r"    \toprule",
+            line([column.title for column in self.columns]),
+            r"    \midrule",
+            *map(line, self.formatted_rows()),
+            r"    \bottomrule",
+            r"  \end{tabular}",
+            r"\end{table}",
+        ]
+        return "".join(f"{text}\n" for text in lines).encode()
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,102 @@
+"""The options that a style run and a study of several runs have in common."""
+
+from collections.abc import Mapping
+from dataclasses import fields
+from typing import Any
+
+from django import forms
+
+from apps.datasets.labelling import field_name
+from apps.datasets.models import Dataset
+from apps.datasets.summary import summarise
+from apps.experiments.options import Choice, Names, Options, Suggesting, Switch
+from workers.style.classifiers import CLASSIFIERS
+from workers.style.default import DefaultRecipe
+from workers.style.paper import PaperRecipe
+from workers.style.recipe import Recipe
+
+PAPER_OPTIONS = [field.name for field in fields(PaperRecipe) if field.name != "dimensions"]
+
+
+class DepthOption(Options):
+    dimensions = Choice(
+        {"auto": "3 if every clip has depth", "3": "3", "2": "2"},
+        help_text="With 2, clips are tested as a camera in front would see them.",
+    )
+
+
+class FoldOptions(DepthOption):
+    hold_out = Names(
+        initial=["auto"],
+        help_text="Fields that a test clip may not share with any training clip. "
+        "“auto” takes dancer and choreography where there are enough of them; “none” takes no field.",
+    )
+    folds = forms.IntegerField(
+        initial=5, min_value=2, max_value=20, help_text="Fewer are used where a class has too few groups."
+    )
+    fold_field = forms.CharField(
+        initial="",
+        required=False,
+        max_length=50,
+        help_text="A field that holds your own folds, or train and test.",
+    )
+
+    def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
+        super().__init__(dataset, *args, **kwargs)
+        names = list(summarise(dataset).fields)
+        self.fields["hold_out"].widget = Suggesting(["auto", *names, "none"])
+        self.fields["fold_field"].widget = Suggesting(names)
+
+    def clean_hold_out(self) -> list[str]:
+        return [field_name(name) for name in self.cleaned_data["hold_out"] if name.lower() != "none"]
+
+    def clean_fold_field(self) -> str:
+        name = field_name(self.cleaned_data["fold_field"])
+        if name and self.cleaned_data.get("hold_out") not in ([], ["auto"]):
+            raise forms.ValidationError("Give either your own folds or fields to hold out.")
+        return name
+
+
+class RecipeOptions(DepthOption):
+    """What a study can vary."""
+
+    only_with = dict.fromkeys(PAPER_OPTIONS, ("recipe", "paper"))
+
+    recipe = Choice(
+        {"default": "Default: for dancers it has not seen", "paper": "The paper's"},
+        help_text="How movement is described and learnt.",
+    )
+    classifier = Choice(
+        {name: classifier.title for name, classifier in CLASSIFIERS.items()},
+        initial="gb",
+        help_text="One of the paper's four, with its settings.",
+    )
+    train_on = forms.CharField(
+        initial="", required=False, max_length=250, help_text="Only some clips, such as “level=basic”."
+    )
+    test_on = forms.CharField(
+        initial="", required=False, max_length=250, help_text="Only some clips, such as “level=advanced”."
+    )
+    segments = forms.IntegerField(
+        initial=10, min_value=1, max_value=100, help_text="Equal parts of a clip, each described by itself."
+    )
+    combine = Choice(
+        {"vote": "Majority voting", "integrate": "Temporal integration"},
+        help_text="Each segment has a vote, or all of them make one sample.",
+    )
+    fft = Switch(initial=True, label="FFT", help_text="Whether the features include each signal's spectrum.")
+    joints = Choice(
+        {"all": "All", "seven": "Seven"}, help_text="The seven are the hip, shoulders, hands and feet."
+    )
+    inputs = Choice(
+        {"features": "Features", "keypoints": "Raw keypoints"},
+        help_text="Raw keypoints are the paper's baseline.",
+    )
+
+
+def recipe_of(options: Mapping[str, Any]) -> Recipe:
+    """Its `dimensions` must be settled."""
+    dimensions = int(options["dimensions"])
+    if options["recipe"] == "default":
+        return DefaultRecipe(dimensions)
+    return PaperRecipe(dimensions=dimensions, **{name: options[name] for name in PAPER_OPTIONS})
