@@ -2,7 +2,6 @@
 
 import re
 from collections import defaultdict
-from itertools import accumulate
 
 import numpy as np
 
@@ -29,7 +28,19 @@ _PLACE = re.compile(r"(^|[\s_.:/-]|(?<=[a-z])(?=P))([Pp]os(ition)?|POS(ITION)?)$
 def joint_columns(header: list[str]) -> JointColumns:
     """Empty unless the header has an x and a y for something."""
     names = [BRACKETED.sub("", name)[:200] if not re.search(r"\[[xyz]]$", name) else name for name in header]
-    return max((_in_style(names, style) for style in _STYLES), key=len)
+    joints = max((_in_style(names, style) for style in _STYLES), key=len)
+    # Beside world landmarks, those in the picture are the lesser; beside the pose, so are face and hands.
+    for word in ("world", "pose"):
+        marked = {
+            _without(word, joint): columns for joint, columns in joints.items() if word in joint.lower()
+        }
+        joints = marked or joints
+    is_row_per_point = "" in joints or (len(joints) <= 3 and "joint" in map(role, names))
+    return {"": joints.get("") or next(iter(joints.values()))} if joints and is_row_per_point else joints
+
+
+def _without(word: str, name: str) -> str:
+    return re.sub(word, "", name, flags=re.IGNORECASE).strip(" _.")
 
 
 def _in_style(names: list[str], style: re.Pattern[str]) -> JointColumns:
@@ -48,8 +59,7 @@ def merged_header(axes: list[str], above: list[list[str]]) -> list[str]:
         return axes
     candidates = []
     for row in above:
-        padded = row + [""] * (len(axes) - len(row))
-        spread: list[str] = list(accumulate(padded, lambda last, cell: cell or last))
+        spread = _filled_rightwards(row, len(axes))
         names = tuple(spread[column] for column in first_axes)
         if len(set(names)) > len(names) / 3 and len(set(names)) > 1 and all(names):
             candidates.append((len(canonical_names(names)), len(set(names)), spread))
@@ -63,6 +73,14 @@ def merged_header(axes: list[str], above: list[list[str]]) -> list[str]:
         else f"{joints[column]} {kinds[column]}".strip() + "_" + cell.rstrip("0123456789")
         for column, cell in enumerate(axes)
     ]
+
+
+def _filled_rightwards(row: list[str], width: int) -> list[str]:
+    """A name stands over its joint's first column only."""
+    filled = [""]
+    for cell in row + [""] * (width - len(row)):
+        filled.append(cell or filled[-1])
+    return filled[1:]
 
 
 def capture_from_channels(values: FloatArray, names: tuple[str, ...]) -> Capture:

@@ -11,11 +11,11 @@ import numpy as np
 from av.container import InputContainer
 from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
+from numpy.typing import NDArray
 
 from workers import limits
 from workers.containers import open_container
 from workers.errors import InputError
-from workers.types import IntArray
 
 LONGEST_SIDE = 1280
 """The pose model looks at 256 pixels of the dancer, so more than this adds time and nothing else."""
@@ -25,7 +25,7 @@ LONGEST_SIDE = 1280
 class Picture:
     time: float
     """Seconds from the start of the file."""
-    pixels: IntArray
+    pixels: NDArray[np.uint8]
     """Shape (height, width, 3), RGB."""
 
 
@@ -85,7 +85,9 @@ def _decoded(packet: av.Packet) -> list[Any]:
         return []
 
 
-def _upright_pixels(frame: av.VideoFrame, stream: VideoStream, reformatter: VideoReformatter) -> IntArray:
+def _upright_pixels(
+    frame: av.VideoFrame, stream: VideoStream, reformatter: VideoReformatter
+) -> NDArray[np.uint8]:
     width = frame.width * float(stream.sample_aspect_ratio or 1)
     scale = min(1, LONGEST_SIDE / max(width, frame.height))
     even_width, even_height = (max(2, 2 * round(side * scale / 2)) for side in (width, frame.height))

@@ -87,6 +87,25 @@ def test_a_cell_may_hold_a_whole_point(read, dance, assert_is_dance, cell):
     assert_is_dance(read("a.csv", text(rows)))
 
 
+@pytest.mark.parametrize(("body", "other"), [("world_{}", "{}"), ("pose_{}", "left_hand_{}")])
+def test_the_body_is_chosen_from_among_other_landmarks(read, wide, assert_is_dance, body, other):
+    header = [f"{name.format(n)}_{axis}" for name in (other, body) for n in range(17) for axis in "xyz"]
+    assert_is_dance(read("a.csv", text([header, *([0.5] * 51 + row[1:] for row in wide[1:])])))
+
+
+def test_a_row_for_each_point_may_have_pixels_too(read, long, assert_is_dance):
+    rows = [["pixel_x", "pixel_y", *long[0]], *([7, 8, *row] for row in long[1:])]
+    assert_is_dance(read("a.csv", text(rows)))
+
+
+def test_deeplabcut_has_three_header_rows(read, dance, assert_is_dance):
+    names = [joint for joint in dance.skeleton.joints for _ in range(3)]
+    head = [["scorer", *["model"] * 51], ["bodyparts", *names], ["coords", *["x", "y", "likelihood"] * 17]]
+    pixels = dance.positions * [200, -200, 0] + [500, 500, 0.9]
+    rows = [[frame, *pose.ravel()] for frame, pose in enumerate(pixels)]
+    assert_is_dance(read("a.csv", text(head + rows)), pixels[..., :2] * [1, -1])
+
+
 def test_a_spreadsheet_gives_the_same_clip(tmp_path, wide, assert_is_dance):
     workbook = openpyxl.Workbook()
     for row in [["Take 1"], [], *wide]:
