@@ -3,9 +3,10 @@ from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
 from apps.accounts.sharing import share_view
-from apps.datasets.api import ClipViewSet, DatasetViewSet, UploadViewSet
+from apps.datasets.api import ClipViewSet, CorrectionViewSet, DatasetViewSet, UploadViewSet
 from apps.datasets.models import Dataset
 from apps.experiments.api import KindViewSet, RunViewSet
+from apps.experiments.performances.api import PerformanceViewSet
 from apps.jobs.health import healthz, queues
 from apps.recognition.api import PredictionViewSet, TrainedModelViewSet, TrainingViewSet
 from apps.recognition.models import TrainedModel
@@ -15,8 +16,10 @@ api = Router()
 api.register("datasets", DatasetViewSet, "api-dataset")
 api.register("uploads", UploadViewSet, "api-upload")
 api.register("clips", ClipViewSet, "api-clip")
+api.register("corrections", CorrectionViewSet, "api-correction")
 api.register("kinds", KindViewSet, "api-kind")
 api.register("runs", RunViewSet, "api-run")
+api.register("runs", PerformanceViewSet, "api-performance")
 api.register("trainings", TrainingViewSet, "api-training")
 api.register("models", TrainedModelViewSet, "api-model")
 api.register("predictions", PredictionViewSet, "api-prediction")

@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 from apps.accounts.admin import GuardedAdmin, SharedAdmin
 from apps.datasets.labelling import LABEL, MOST_FIELDS, Spellings, apply_tags, delete_clips, field_name
-from apps.datasets.models import Clip, Dataset, Upload, UploadedFile
+from apps.datasets.models import Clip, Correction, Dataset, Upload, UploadedFile
 from apps.jobs.admin import JobAdmin
 
 
@@ -81,3 +81,6 @@ class UploadAdmin(JobAdmin):
     list_display = [*JobAdmin.list_display, "dataset"]
     list_select_related = ["owner", "dataset"]
     inlines = [UploadedFileInline]
+
+
+admin.site.register(Correction, JobAdmin)

@@ -16,7 +16,8 @@ class RecordAdmin(admin.ModelAdmin):
         return False
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return [field.name for field in self.opts.fields if field.name not in (self.exclude or ())]
+        fields = [*self.opts.fields, *self.opts.many_to_many]
+        return [field.name for field in fields if field.name not in (self.exclude or ())]
 
 
 @admin.register(Job)

@@ -19,7 +19,7 @@ from django.utils import timezone
 
 from apps.jobs import lifecycle
 from apps.jobs.models import ACTIVE, Job, Status, Step
-from apps.jobs.workflow import Stage, Workflow, workflow_for
+from apps.jobs.workflow import Stage, Workflow, load_workflow
 from dancesite.logs import about_job
 from dancesite.storage import DISK_FULL, is_disk_full
 from workers.errors import InputError
@@ -108,9 +108,10 @@ class Attempt:
 
     def run(self) -> Step | None:
         """Returns the next stage's planner when this step was the last of its stage."""
-        workflow_class = workflow_for(Job.objects.values_list("kind", flat=True).get(pk=self.step.job_id))
-        job = workflow_class.model.objects.defer("result").get(pk=self.step.job_id)
-        workflow = workflow_class(job, self.report)
+        workflow = load_workflow(self.step.job_id, self.report)
+        if workflow is None:
+            raise ClaimLostError
+        job = workflow.job
         with heartbeat(lambda: held(self.step).update(touched_at=timezone.now())):
             if self.step.is_planner:
                 outcome = replay(workflow, self.step.stage)

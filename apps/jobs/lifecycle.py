@@ -9,12 +9,14 @@ from django.dispatch import Signal
 from django.utils import timezone
 
 from apps.jobs.models import ACTIVE, Job, Status, Step
-from apps.jobs.workflow import workflow_for
+from apps.jobs.workflow import load_workflow, workflow_for
 
 logger = logging.getLogger(__name__)
 
 job_ended = Signal()
 """Sent with `job_id` after a job is done, has failed or was cancelled."""
+housekeeping = Signal()
+"""Sent by each worker about once a minute, for whatever expires."""
 
 
 def start(job: Job) -> None:
@@ -59,9 +61,15 @@ def end(job_id: int, status: Status, error: str = "") -> bool:
             return False
         claimed = Step.objects.filter(job=job_id, state=Step.State.CLAIMED)
         claimed.update(state=Step.State.WAITING, claim=None, progress=0)
-        transaction.on_commit(partial(job_ended.send, Job, job_id=job_id), robust=True)
+        transaction.on_commit(partial(after_end, job_id), robust=True)
     logger.info("job %s %s %s", job_id, status, error)
     return True
+
+
+def after_end(job_id: int) -> None:
+    if workflow := load_workflow(job_id):
+        workflow.clean_up()
+    job_ended.send(Job, job_id=job_id)
 
 
 def add_planner(job: Job, stage: int) -> Step:

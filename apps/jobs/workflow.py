@@ -11,6 +11,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from django.utils.module_loading import autodiscover_modules
 
 from apps.jobs.models import Job, Queue
+from workers.types import Progress, ignore_progress
 
 J = TypeVar("J", bound=Job)
 
@@ -52,7 +53,7 @@ class Workflow(Generic[J]):
     model: ClassVar[type[Job]] = Job
     queue: ClassVar[str] = Queue.COMPUTE
 
-    def __init__(self, job: J, progress: Callable[[float], None] = lambda share: None) -> None:
+    def __init__(self, job: J, progress: Progress = ignore_progress) -> None:
         self.job = job
         self.progress = progress
         """Steps report their share done here. It raises once the job is cancelled."""
@@ -62,6 +63,9 @@ class Workflow(Generic[J]):
 
     def record(self, result: Any) -> None:
         """Store what follows from the result, in the transaction that marks the job done."""
+
+    def clean_up(self) -> None:
+        """Called once the job is done, has failed or was cancelled."""
 
 
 _registered: dict[str, type[Workflow[Any]]] = {}
@@ -93,3 +97,12 @@ def workflows() -> dict[str, type[Workflow[Any]]]:
 def workflow_for(kind: str) -> type[Workflow[Any]]:
     # A command that has imported its own workflow need not load all the others.
     return _registered.get(kind) or workflows()[kind]
+
+
+def load_workflow(job_id: int, progress: Progress = ignore_progress) -> Workflow[Any] | None:
+    """None when the job has been deleted."""
+    if kind := Job.objects.filter(pk=job_id).values_list("kind", flat=True).first():
+        workflow = workflow_for(kind)
+        if job := workflow.model.objects.defer("result").filter(pk=job_id).first():
+            return workflow(job, progress)
+    return None

@@ -20,6 +20,9 @@ class ClassifyForm(forms.Form):
     fps = forms.FloatField(
         label="Frames a second", required=False, help_text="Only for motion files that do not state it."
     )
+    keep_audio = forms.BooleanField(
+        label="Keep the sound of music, so that it can be played back", required=False
+    )
     file = forms.FileField()
 
     def __init__(self, models: QuerySet[TrainedModel], *args: Any, **kwargs: Any) -> None:

@@ -38,7 +38,9 @@ def create_training(owner: User, run: Run, name: str) -> Training:
     )
 
 
-def predict(owner: User, file: File, model: TrainedModel | None, fps: float | None) -> Prediction:
+def predict(
+    owner: User, file: File, model: TrainedModel | None, fps: float | None, keep_audio: bool = False
+) -> Prediction:
     """Finished on return, unless the file is large or a video: a worker then takes it."""
     limits.check_limit(file.size, limits.VIDEO_BYTES, "bytes")
     corrections = Corrections(fps=fps).to_json()
@@ -52,6 +54,7 @@ def predict(owner: User, file: File, model: TrainedModel | None, fps: float | No
         file_name=name,
         suffix=suffix_of(name),
         corrections=corrections,
+        keep_audio=keep_audio,
     )
     default_storage.save(prediction.original, file)
     storage.make_durable([prediction.original])

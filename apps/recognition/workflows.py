@@ -1,6 +1,8 @@
 from dataclasses import asdict
 from typing import Any
 
+from django.core.files.storage import default_storage
+
 from apps.jobs.models import Queue
 from apps.jobs.workflow import Call, Plan, Stage, Workflow, register
 from apps.recognition.judging import read_one
@@ -8,6 +10,7 @@ from apps.recognition.method import Card, all_methods, method_of
 from apps.recognition.models import Prediction, TrainedModel, Training
 from apps.recognition.versions import add_version, promote
 from dancesite import storage
+from workers.errors import InputError
 
 
 @register
@@ -45,18 +48,19 @@ class Predict(Workflow[Prediction]):
     queue = Queue.IMPORTS
 
     def plan(self) -> Plan:
-        yield Stage("Reading the file", [Call(self.read)], until=0.9)
-        (verdict,) = yield Stage("Judging it", [Call(self.judge)], until=1)
+        (verdict,) = yield Stage("Reading and judging the file", [Call(self.judge)], until=1)
         return verdict
 
-    def read(self) -> None:
+    def judge(self) -> dict[str, Any]:
         job = self.job
+        if not default_storage.exists(job.original):
+            raise InputError("The sound was not kept; choose the file again.")
         with storage.local_path(job.original) as path:
             clip = read_one(path, job.version.model.medium, job.corrections, self.progress)
-        storage.write_bytes(job.stored_clip, clip)
+        if job.keeps_file:
+            storage.write_bytes(job.stored_clip, clip)
+        return asdict(method_of(job.version).judge(job.version, clip, self.progress))
 
-    def judge(self) -> dict[str, Any]:
-        version = self.job.version
-        return asdict(
-            method_of(version).judge(version, storage.read_bytes(self.job.stored_clip), self.progress)
-        )
+    def clean_up(self) -> None:
+        if not self.job.keeps_file:
+            storage.delete_folder(self.job.folder)

@@ -3,11 +3,12 @@
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from apps.accounts.access import SignedInRequest, fetch
 from apps.datasets.models import Medium
-from apps.datasets.playback import player_data
+from apps.datasets.playback import Video, player_data
 from apps.jobs import lifecycle
 from apps.recognition.forms import ClassifyForm
 from apps.recognition.method import method_of
@@ -47,11 +48,14 @@ def motion(request: HttpRequest, pk: int) -> HttpResponse:
     if not (prediction.is_done and prediction.version.model.medium == Medium.MOTION):
         raise Http404
     moving = motion_from_bytes(storage.read_bytes(prediction.stored_clip))
-    return JsonResponse(player_data({prediction.file_name: moving}))
+    video = Video(reverse("prediction-original", args=[pk]))
+    return JsonResponse(player_data({prediction.file_name: moving}, video))
 
 
 def original(request: HttpRequest, pk: int) -> HttpResponseBase:
     prediction = fetch_prediction(request, pk)
+    if not prediction.keeps_file:
+        raise Http404
     return stored_file(request, prediction.original, prediction.file_name)
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from apps.accounts.sign_in import acting_user
+from apps.datasets.importing.entries import Verdict
 from apps.datasets.labelling import clean
 from apps.datasets.lookup import find_dataset
 from apps.datasets.models import Medium, Upload
@@ -46,22 +47,28 @@ class Command(command.Command):
             local_path=os.path.abspath(path),  # noqa: PTH100 (resolving a link would change the folder's name)
         )
         attend(upload)
-        report = upload.result
-        failures = [
-            f"{note['path']}: {note['message']}" for note in report["notes"] if note["verdict"] == "failed"
-        ]
         if options["json"]:
-            self.print_json({"dataset": target.pk, **report})
+            self.print_json({"dataset": target.pk, **upload.result})
         else:
             self.stdout.write(
-                "{imported} imported, {duplicates} duplicates, {failed} failed.".format(**report)
+                "{imported} imported, {duplicates} duplicates, {failed} failed.".format(**upload.result)
             )
-        if not (
-            report["imported"]
-            or report["duplicates"]
-            or any(n["verdict"] == "manifest" for n in report["notes"])
-        ):
+        self.name_problems(upload.result, path)
+
+    def name_problems(self, report: dict[str, Any], path: Path) -> None:
+        """It is an error only when nothing at all could be used."""
+        notes = report["notes"]
+        failures = [
+            f"{note['path']}: {note['message']}" for note in notes if note["verdict"] == Verdict.FAILED
+        ]
+        relabelled = any(note["verdict"] == Verdict.MANIFEST for note in notes)
+        if not (report["imported"] or report["duplicates"] or relabelled):
             more = f" ({len(failures) - 1} more failed)" if len(failures) > 1 else ""
             raise InputError(failures[0] + more if failures else f"There are no clips in {path}.")
         for failure in failures:
             self.stderr.write(failure)
+        if report["waiting"]:
+            self.stderr.write(
+                f"Clips that wait for a frame rate or joint names: {report['waiting']}. "
+                "Import again with --fps, use `dancesite correct_clips`, or open the dataset's page."
+            )
