@@ -122,7 +122,7 @@ class SpanSerializer(serializers.Serializer):
     joints = serializers.ListField(child=serializers.CharField(), required=False, help_text="Default: all.")
 
 
-class ChangesSerializer(serializers.Serializer):
+class CorrectionChangesSerializer(serializers.Serializer):
     """Corrections that are not named stay as they are, and null withdraws one."""
 
     fps = serializers.FloatField(**OPTIONAL)
@@ -160,7 +160,7 @@ class CorrectionSerializer(JobSerializer):
     layout = serializers.CharField(
         max_length=40, write_only=True, default="", help_text="Narrows that default to one `details.layout`."
     )
-    changes = ChangesSerializer()
+    changes = CorrectionChangesSerializer()
 
     class Meta:
         model = Correction
@@ -169,5 +169,7 @@ class CorrectionSerializer(JobSerializer):
 
     def validate_changes(self, changes: dict[str, Any]) -> dict[str, Any]:
         if not changes:
-            raise serializers.ValidationError(f"Give any of {', '.join(ChangesSerializer().fields)}.")
+            raise serializers.ValidationError(
+                f"Give any of {', '.join(CorrectionChangesSerializer().fields)}."
+            )
         return changes

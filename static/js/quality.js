@@ -42,7 +42,7 @@ function describe(joints, shown) {
 /** A pixel shows the worst of its frames, so that no gap is too short to see. */
 function draw(rows) {
   const { context, width } = cleared(canvas);
-  const colours = ["line", "series-4", "ink"].map(token);
+  const colours = ["line", "series-4", "series-5"].map(token);
   const pixels = Math.floor(width - LABELS);
   context.font = `12px ${token("text")}`;
   rows.forEach(({ name, states }, row) => {
