@@ -1,6 +1,7 @@
 from django.urls import path
 
 from apps.experiments.models import Run
+from apps.experiments.performances import views as performances
 from apps.experiments.views import dashboard, runs, starting
 from apps.jobs.views import job_urls
 
@@ -18,5 +19,8 @@ urlpatterns = [
     path("runs/<int:pk>/live-plots/", runs.live_plots, name="live-plots"),
     path("runs/<int:pk>/clips/", runs.clips, name="run-clips"),
     path("runs/<int:pk>/files/<name>", runs.export, name="run-export"),
+    path("runs/<int:pk>/motion.json", performances.motion, name="run-motion"),
+    path("runs/<int:pk>/motifs/", performances.motifs, name="run-motifs"),
+    path("runs/<int:pk>/deposit/", performances.deposit, name="run-deposit"),
     *job_urls("runs", Run),
 ]

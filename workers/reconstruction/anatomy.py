@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse.csgraph import depth_first_order, minimum_spanning_tree
 
+from workers.motion.anatomy import distance_spreads
 from workers.types import FloatArray
 
 OTHER_SIDE = {"left": "right", "right": "left"}
-SAMPLED_FRAMES = 500
+ROOTS = ("pelvis", "left_hip")
 
 
 def opposites(names: Sequence[str]) -> list[int]:
@@ -37,24 +38,23 @@ def best_rotations(shape: FloatArray, points: FloatArray) -> FloatArray:
     return left @ right
 
 
-def distance_spreads(positions: FloatArray) -> FloatArray:
+def looseness(positions: FloatArray) -> FloatArray:
     """How much the distance between each two joints varies; infinite if they are never seen together."""
-    sample = positions[:: len(positions) // SAMPLED_FRAMES + 1]
-    spreads = [
-        np.ma.masked_invalid(np.linalg.norm(sample - sample[:, [joint]], axis=2)).std(axis=0).filled(np.inf)
-        for joint in range(positions.shape[1])
-    ]
-    return np.array(spreads)
+    usual, spread = distance_spreads(positions)
+    return np.nan_to_num(spread + 1e-3 * usual, nan=np.inf)  # of equally rigid pairs, the nearer is tighter
 
 
-def rigid_tree(positions: FloatArray, bones: Sequence[tuple[int, int]], root: int) -> list[tuple[int, int]]:
+def rigid_tree(
+    positions: FloatArray, bones: Sequence[tuple[int, int]], names: Sequence[str]
+) -> list[tuple[int, int]]:
     """(parent, child) pairs that reach every joint, parents first: the steadiest of the skeleton's own bones,
     and where those do not join up, the steadiest other pairs."""
-    spreads = distance_spreads(positions)
+    spreads = looseness(positions)
     costs = (
         2 + np.argsort(np.argsort(spreads, axis=None, kind="stable")).reshape(spreads.shape) / spreads.size
     )
     for start, end in bones:
         costs[start, end] = costs[end, start] = costs[start, end] - 1
+    root = next((names.index(name) for name in ROOTS if name in names), 0)
     order, parents = depth_first_order(minimum_spanning_tree(costs), root, directed=False)
     return [(int(parents[joint]), int(joint)) for joint in order[1:]]

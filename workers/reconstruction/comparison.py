@@ -49,7 +49,7 @@ def compare(first: Motion, second: Motion) -> Comparison:
     matched: FloatArray = evenly
     for _ in range(3):
         poses = _matched_to(reference.poses, poses, matched.round().astype(int))
-        matched = align(reference.poses.reshape(len(evenly), -1), poses.reshape(len(poses), -1))
+        matched = align(_movement(reference.poses), _movement(poses))
 
     nearest, everything = matched.round().astype(int), np.arange(len(evenly))
     seconds = np.interp(matched, np.arange(len(poses)), other.frames / second.fps)
@@ -75,6 +75,11 @@ def _with_joints(motion: Motion, names: list[str]) -> Motion:
     return replace(
         motion, positions=motion.positions[:, kept], skeleton=skeleton, filled=filled, image_points=None
     )
+
+
+def _movement(poses: FloatArray) -> FloatArray:
+    """Without the mean pose, as a difference in build would pull the alignment towards even timing."""
+    return (poses - poses.mean(axis=0)).reshape(len(poses), -1)
 
 
 def _matched_to(reference: FloatArray, poses: FloatArray, frames: IntArray) -> FloatArray:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from workers.motion.motion import Motion
-from workers.reconstruction.anatomy import best_rotations, distance_spreads, opposites
+from workers.reconstruction.anatomy import best_rotations, looseness, opposites
 from workers.reconstruction.performance import bridge_gaps, present_points
 from workers.types import BoolArray, FloatArray, IntArray
 
@@ -26,7 +26,7 @@ class Body:
     """Each joint's offset from its own slower path."""
     present: BoolArray
     names: tuple[str, ...]
-    spreads: FloatArray
+    looseness: FloatArray
     fps: float
 
     @classmethod
@@ -51,7 +51,7 @@ class Body:
             doubled(smoothed(0.03) - smoothed(0.3)),
             np.concatenate([present, present[:, twins] & has_sides]),
             names,
-            distance_spreads(motion.positions),
+            looseness(motion.positions),
             motion.fps,
         )
 
@@ -71,7 +71,7 @@ class View:
 
     @classmethod
     def of(cls, body: Body, frames: IntArray, hidden: IntArray, visible: IntArray) -> "View":
-        by_nearness = visible[np.argsort(body.spreads[np.ix_(hidden, visible)].min(axis=0), kind="stable")]
+        by_nearness = visible[np.argsort(body.looseness[np.ix_(hidden, visible)].min(axis=0), kind="stable")]
         near = by_nearness[:NEAR_JOINTS]
         twins = np.intersect1d(np.array(opposites(body.names))[hidden], visible)
         trunk = [joint for joint in visible if body.names[joint] in TRUNK]

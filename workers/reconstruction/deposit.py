@@ -3,46 +3,57 @@
 import hashlib
 import io
 import re
-from collections.abc import Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from pathlib import PurePosixPath
-from typing import IO
+from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-CHUNK_BYTES = 1 << 20
 DECLARATION = "BagIt-Version: 1.0\nTag-File-Character-Encoding: UTF-8\n"
 
+Files = Mapping[str, Iterable[bytes]]
+"""Each path's content, in pieces."""
 
-def write_deposit(
-    target: IO[bytes], name: str, record: Mapping[str, str], files: Mapping[str, bytes | IO[bytes]]
-) -> None:
-    """`record` describes it ("Performer", "Rights"); `files` are streamed to their paths under data/."""
-    folder = safe_name(name)
-    with ZipFile(target, "w", ZIP_DEFLATED, compresslevel=1) as archive:
 
-        def add(path: str, content: bytes | IO[bytes]) -> str:
-            source, checksum = (
-                io.BytesIO(content) if isinstance(content, bytes) else content,
-                hashlib.sha256(),
-            )
-            with archive.open(f"{folder}/{path}", "w", force_zip64=True) as entry:
-                while chunk := source.read(CHUNK_BYTES):
-                    checksum.update(chunk)
-                    entry.write(chunk)
-            return f"{checksum.hexdigest()}  {path}\n"
+class Outbox(io.RawIOBase):
+    """A stream that cannot seek, so that what the archive writes can be sent on at once."""
 
+    def __init__(self) -> None:
+        self.pieces: list[bytes] = []
+
+    def write(self, piece: Any) -> int:
+        self.pieces.append(bytes(piece))
+        return len(piece)
+
+    def take(self) -> bytes:
+        pieces, self.pieces = self.pieces, []
+        return b"".join(pieces)
+
+
+def stream_deposit(name: str, record: Mapping[str, str], files: Files) -> Iterator[bytes]:
+    """The ZIP, in pieces. `record` describes it ("Performer", "Rights"), and `files` go under data/."""
+    outbox = Outbox()
+
+    def add(files: Files) -> Generator[bytes, None, str]:
+        manifest = ""
+        for path, pieces in files.items():
+            checksum = hashlib.sha256()
+            with archive.open(f"{safe_name(name)}/{path}", "w", force_zip64=True) as entry:
+                for piece in pieces:
+                    checksum.update(piece)
+                    entry.write(piece)
+                    yield outbox.take()
+            manifest += f"{checksum.hexdigest()}  {path}\n"
+        return manifest
+
+    with ZipFile(outbox, "w", ZIP_DEFLATED, compresslevel=1) as archive:
         tags = {
             "bagit.txt": DECLARATION,
-            "bag-info.txt": "".join(
-                f"{label}: {' '.join(value.split())}\n" for label, value in record.items()
-            ),
-            "manifest-sha256.txt": "".join(
-                add(_payload_path(path), content) for path, content in files.items()
-            ),
+            "bag-info.txt": "".join(f"{label}: {' '.join(text.split())}\n" for label, text in record.items()),
+            "manifest-sha256.txt": (yield from add({_payload_path(path): files[path] for path in files})),
         }
-        add(
-            "tagmanifest-sha256.txt",
-            "".join(add(path, text.encode()) for path, text in tags.items()).encode(),
-        )
+        tag_manifest = yield from add({path: [text.encode()] for path, text in tags.items()})
+        yield from add({"tagmanifest-sha256.txt": [tag_manifest.encode()]})
+    yield outbox.take()
 
 
 def safe_name(name: str) -> str:

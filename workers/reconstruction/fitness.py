@@ -41,9 +41,13 @@ class Trial:
     em_steps: int
 
 
+def mean_pose_metrics(recipe: Recipe, part: IntArray) -> Metrics:
+    return Metrics.between(recipe.latent(part), recipe.space.project(recipe.mean_poses(part)))
+
+
 def try_candidates(recipe: Recipe, candidates: list[Candidate], validation: IntArray) -> Iterator[Trial]:
     truth = recipe.latent(validation)
-    baseline = Metrics.between(truth, recipe.space.project(recipe.mean_poses(validation)))
+    baseline = mean_pose_metrics(recipe, validation)
     for candidate in candidates:
         model = recipe.fit(candidate)
         reconstruction = recipe.reconstruct(model, validation)

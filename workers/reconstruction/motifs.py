@@ -1,8 +1,8 @@
 """A performance as a timeline of motifs: the decoded states, each with a key pose."""
 
-from collections.abc import Sequence
+from collections import defaultdict
 from dataclasses import dataclass
-from html import escape
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,33 +13,28 @@ SHORTEST_SECONDS = 0.4
 
 
 @dataclass(frozen=True)
-class Passage:
-    motif: int
-    """Counted from 0, in order of first appearance."""
-    start: float
-    stop: float
-    """In seconds, as is the start."""
+class Motif:
+    key_seconds: float
+    """When the pose that is most typical of it occurs."""
+    passages: list[tuple[float, float]]
+    """Each one's start and stop, in seconds."""
 
 
-@dataclass(frozen=True)
-class Timeline:
-    passages: list[Passage]
-    key_frames: list[int]
-    """For each motif, the clip's frame that is most typical of it."""
-
-
-def find_motifs(performance: Performance, states: IntArray) -> Timeline:
-    """From a state for each of the performance's poses. No passage spans frames without the dancer."""
+def find_motifs(performance: Performance, states: IntArray) -> list[Motif]:
+    """From each pose's state, in order of first appearance. No passage spans an absence of the dancer."""
     fps, frames = performance.motion.fps, performance.frames
     states = _without_flickers(states, SHORTEST_SECONDS * fps)
-    order = list(dict.fromkeys(states.tolist()))
     absences = np.diff(frames) > SHORTEST_SECONDS * fps + 1
     starts = np.flatnonzero(np.r_[True, (np.diff(states) != 0) | absences])
-    passages = [
-        Passage(order.index(states[start]), float(frames[start] / fps), float((frames[stop - 1] + 1) / fps))
-        for start, stop in zip(starts, [*starts[1:], len(states)], strict=True)
+    passages = defaultdict(list)
+    for start, stop in pairwise([*starts, len(states)]):
+        passages[states[start]].append(
+            (round(float(frames[start] / fps), 3), round(float((frames[stop - 1] + 1) / fps), 3))
+        )
+    return [
+        Motif(_key_frame(performance, np.flatnonzero(states == state)) / fps, spans)
+        for state, spans in passages.items()
     ]
-    return Timeline(passages, [_key_frame(performance, np.flatnonzero(states == state)) for state in order])
 
 
 def _without_flickers(states: IntArray, shortest: float) -> IntArray:
@@ -60,18 +55,3 @@ def _key_frame(performance: Performance, members: IntArray) -> int:
     distances = np.linalg.norm(poses - poses.mean(axis=0), axis=2).sum(axis=1)
     unseen = (~performance.observed[members]).sum(axis=1)
     return int(performance.frames[members[np.lexsort([distances, unseen])[0]]])
-
-
-def to_webvtt(passages: Sequence[Passage], names: Sequence[str]) -> str:
-    """Chapters or subtitles for the performance's video."""
-    cues = (
-        f"{number}\n{_timestamp(passage.start)} --> {_timestamp(passage.stop)}\n"
-        f"{escape(' '.join(names[passage.motif].split()), quote=False)}\n"
-        for number, passage in enumerate(passages, start=1)
-    )
-    return "\n".join(["WEBVTT\n", *cues])
-
-
-def _timestamp(seconds: float) -> str:
-    minutes, milliseconds = divmod(round(seconds * 1000), 60_000)
-    return f"{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"

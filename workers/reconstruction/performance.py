@@ -7,12 +7,12 @@ import numpy as np
 
 from workers.errors import InputError
 from workers.motion.motion import Motion
+from workers.reconstruction.settings import FOLDS
 from workers.types import BoolArray, FloatArray, IntArray
 
 LEAST_FRAMES = 20
 MOST_FRAMES = 250_000
 SUBSEQUENCE_SECONDS = 4.0
-FOLDS = 5
 
 
 class Split(NamedTuple):
@@ -91,10 +91,15 @@ class Performance:
         observed = self.observed[part]
         return float(distances[observed].mean() if observed.any() else distances.mean())
 
+    def on_clip(self, values: FloatArray) -> FloatArray:
+        """Values by pose and joint, laid out over all of the clip's frames and joints with NaN between."""
+        laid_out = np.full((*self.motion.positions.shape[:2], *values.shape[2:]), np.nan, dtype=np.float32)
+        laid_out[np.ix_(self.frames, self.joints)] = values
+        return laid_out
+
     def as_motion(self, poses: FloatArray, step: str) -> Motion:
         """Poses put back on the dancer's own path across the floor. Every point is marked as estimated."""
-        positions = np.full_like(self.motion.positions, np.nan)
-        positions[np.ix_(self.frames, self.joints)] = poses + self.roots[:, None]
+        positions = self.on_clip(poses + self.roots[:, None])
         filled = present_points(positions)
         history = (*self.motion.history, step)
         return replace(self.motion, positions=positions, filled=filled, image_points=None, history=history)

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workers.motion.motion import Motion
-from workers.reconstruction.performance import bridge_gaps, observed_points
+from workers.reconstruction.performance import observed_points, present_points
 from workers.reconstruction.restoration import Gap, fill_gaps
+from workers.reconstruction.settings import LIMBS
 
-LIMBS = {"arm": ("elbow", "wrist"), "leg": ("knee", "ankle")}
+HIDDEN_SECONDS = 1.0
 
 
 @dataclass(frozen=True)
@@ -17,41 +18,40 @@ class Rehearsal:
 
     limb: str
     start: int
+    stop: int
+    seconds: float
+    """When it starts."""
     restored: float
     linear: float
 
 
-def rehearse(motion: Motion, rounds: int, rng: np.random.Generator, seconds: float = 1.0) -> list[Rehearsal]:
-    """Hide each limb `rounds` times, where it was seen, to learn how far a restoration can be trusted."""
-    observed, length, names = (
-        observed_points(motion),
-        max(1, round(seconds * motion.fps)),
-        motion.skeleton.joints,
-    )
+def rehearse(motion: Motion, limb: str, rounds: int, rng: np.random.Generator) -> list[Rehearsal]:
+    """Hide a limb for a second, at up to `rounds` moments when it was seen. Hands and toes are not scored."""
+    length = max(1, round(HIDDEN_SECONDS * motion.fps))
+    if motion.frames < 3 * length or not all(joint in motion for joint in LIMBS[limb]):
+        return []
+    scored = [motion.skeleton.joints.index(joint) for joint in LIMBS[limb]]
+    seen = observed_points(motion)[:, scored].all(axis=1)
+    starts = np.flatnonzero(np.lib.stride_tricks.sliding_window_view(seen, length + 2).all(axis=1)) + 1
     rehearsals = []
-    for side in ("left", "right"):
-        for limb, parts in LIMBS.items():
-            scored = [names.index(name) for part in parts if (name := f"{side}_{part}") in names]
-            if len(scored) < len(parts) or motion.frames < 3 * length:
-                continue
-            clear = np.lib.stride_tricks.sliding_window_view(observed[:, scored].all(axis=1), length + 2)
-            starts = np.flatnonzero(clear.all(axis=1)) + 1
-            for start in rng.choice(starts, min(rounds, len(starts)), replace=False).tolist():
-                errors = _hide_and_restore(motion, slice(start, start + length), scored)
-                if np.isfinite(errors).all():
-                    rehearsals.append(Rehearsal(f"{side} {limb}", start, *errors))
+    for start in rng.choice(starts, min(rounds, len(starts)), replace=False).tolist():
+        stop = start + length
+        truth = motion.positions[start - 1 : stop + 1, scored]
+        restored = hide_and_restore(motion, limb, start, stop).positions[start:stop, scored]
+        errors = [
+            float(np.linalg.norm(estimate - truth[1:-1], axis=2).mean())
+            for estimate in (restored, np.linspace(truth[0], truth[-1], length + 2)[1:-1])
+        ]
+        if np.isfinite(errors).all():
+            rehearsals.append(Rehearsal(limb, start, stop, start / motion.fps, *errors))
     return rehearsals
 
 
-def _hide_and_restore(motion: Motion, frames: slice, scored: list[int]) -> list[float]:
-    hidden = set(scored)
-    while beyond := {end for start, end in motion.skeleton.bones if start in hidden} - hidden:
+def hide_and_restore(motion: Motion, limb: str, start: int, stop: int) -> Motion:
+    hidden = {motion.skeleton.joints.index(joint) for joint in LIMBS[limb]}
+    while beyond := {child for parent, child in motion.skeleton.bones if parent in hidden} - hidden:
         hidden |= beyond  # a hand or a toe would give the limb away
-    positions = motion.positions.copy()
-    positions[frames, list(hidden)] = np.nan
-    gap = Gap(frames.start, frames.stop, np.array(sorted(hidden)))
-    restored = fill_gaps(replace(motion, positions=positions), [gap]).positions
-    return [
-        float(np.linalg.norm((estimate - motion.positions)[frames, scored], axis=2).mean())
-        for estimate in (restored, bridge_gaps(positions))
-    ]
+    gap, damaged = Gap(start, stop, np.array(sorted(hidden))), motion.positions.copy()
+    damaged[start:stop, gap.joints] = np.nan
+    positions = fill_gaps(replace(motion, positions=damaged), [gap])
+    return replace(motion, positions=positions, filled=present_points(positions) & ~present_points(damaged))

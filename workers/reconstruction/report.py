@@ -8,11 +8,11 @@ from workers.reconstruction.fitness import Metrics, apply_protocol, try_candidat
 from workers.reconstruction.models import Model
 from workers.reconstruction.performance import Performance
 from workers.reconstruction.recipes import Coded, DefaultRecipe, Recipe, make_recipe
-from workers.reconstruction.settings import Candidate, ModelSettings
+from workers.reconstruction.settings import PHASES, Candidate, ModelSettings
 from workers.types import FloatArray, IntArray
 
+TRACE_POINTS = 1200
 SWEPT_SIZES = (2, 5, 10, 15, 20, 30, 45, 60)
-PHASES = ("opening", "middle", "close")
 
 
 @dataclass(frozen=True)
@@ -57,15 +57,53 @@ class Accuracy:
         )
 
 
-def protocol_metrics(recipe: Recipe, model: Model) -> Metrics:
-    """The figures as the paper reports them: on the fitted frames, after its post-processing."""
-    truth, estimate = recipe.latent(recipe.training), recipe.reconstruct(model, recipe.training).latent
-    return Metrics.between(truth, apply_protocol(truth, estimate, recipe.fps))
-
-
 def reconstruct_all(recipe: Recipe, model: Model) -> FloatArray:
     """The whole performance in principal components, each part decoded just as it was for its figures."""
     return np.concatenate([recipe.reconstruct(model, part).latent for part in recipe.performance.split()])
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The first two principal components, at few enough moments to plot."""
+
+    seconds: list[float]
+    first: list[float]
+    second: list[float]
+
+    @classmethod
+    def of(cls, performance: Performance, latent: FloatArray) -> "Trace":
+        columns = np.column_stack(
+            [performance.frames / performance.motion.fps, latent, np.zeros(len(latent))]
+        )
+        return cls(*columns[:: len(latent) // TRACE_POINTS + 1, :3].T.round(3).tolist())
+
+
+@dataclass(frozen=True)
+class Assessment:
+    candidate: Candidate
+    training: Accuracy
+    validation: Accuracy
+    test: Accuracy
+    protocol: Metrics
+    """As the paper reports them: on the fitted frames, after its post-processing."""
+    trace: Trace
+
+
+def assess(recipe: Recipe, candidate: Candidate) -> Assessment:
+    model, split = recipe.fit(candidate), recipe.performance.split()
+    truth, latent = recipe.latent(split.training), reconstruct_all(recipe, model)
+    treated = apply_protocol(truth, latent[split.training], recipe.fps)
+    if recipe.settings.recipe == "paper":
+        latent[split.training] = treated
+    training, validation, test = (Accuracy.of(recipe, model, part) for part in split)
+    return Assessment(
+        candidate,
+        training,
+        validation,
+        test,
+        Metrics.between(truth, treated),
+        Trace.of(recipe.performance, latent),
+    )
 
 
 @dataclass(frozen=True)
@@ -123,10 +161,3 @@ def sweep_components(
         if kept < size:
             break
     return points
-
-
-def binned_errors(errors: FloatArray, bins: int) -> FloatArray:
-    """Errors (frames, joints) averaged into at most `bins` stretches of time; NaN where nothing was seen."""
-    starts = np.unique(np.linspace(0, len(errors), bins, endpoint=False).astype(int))
-    counts = np.add.reduceat(np.isfinite(errors), starts)
-    return np.add.reduceat(np.nan_to_num(errors), starts) / np.where(counts, counts, np.nan)

@@ -11,15 +11,18 @@ from workers.motion.motion import Motion
 from workers.reconstruction.anatomy import rigid_tree
 from workers.reconstruction.cues import Body
 from workers.reconstruction.inference import infer
-from workers.reconstruction.performance import present_points
+from workers.reconstruction.performance import observed_points, present_points
+from workers.reconstruction.settings import LONGEST_RESTORED_SECONDS
 from workers.types import BoolArray, FloatArray, IntArray, Progress, ignore_progress
 
-LONGEST_SECONDS = 5.0
 # With the whole body lost there is nothing to infer from, and only a moment can be guessed.
 LONGEST_BLIND_SECONDS = 1.0
+BLINK_SECONDS = 0.1  # over so short a gap, a curve through its edges does as well
 LEAST_VISIBLE_JOINTS = 3
 LEAST_EXAMPLE_FRAMES = 10
 RELAXATIONS = 60
+# Skeletons without a spine or neck draw these lines in their place, but they are no bones.
+SUPPLE = ({"hip", "shoulder"}, {"shoulder", "ear"}, {"shoulder", "nose"})
 
 
 @dataclass(frozen=True)
@@ -41,64 +44,73 @@ def find_gaps(missing: BoolArray) -> list[Gap]:
 
 
 def restore(
-    motion: Motion, longest_seconds: float = LONGEST_SECONDS, progress: Progress = ignore_progress
+    motion: Motion, longest_seconds: float = LONGEST_RESTORED_SECONDS, progress: Progress = ignore_progress
 ) -> Motion:
-    """Points that the clip has never change. New ones are marked as filled; longer gaps stay gaps."""
-    missing = ~present_points(motion.positions)
-    if missing.all():
-        raise InputError("The clip shows no joints at all, so there is nothing to restore it from.")
-    gaps = [gap for gap in find_gaps(missing) if gap.stop - gap.start <= round(longest_seconds * motion.fps)]
-    return fill_gaps(motion, gaps, progress) if gaps else motion
-
-
-def fill_gaps(motion: Motion, gaps: list[Gap], progress: Progress = ignore_progress) -> Motion:
-    body, positions = Body.of(motion), motion.positions.astype(np.float64)
-    for done, gap in enumerate(gaps):
-        progress(done / len(gaps))
-        _fill(positions, body, gap)
-    filled = present_points(positions) & ~body.present[: body.frames]
-    if motion.dimensions == 3:  # in a picture, bones shorten as they turn
-        _keep_bone_lengths(positions, filled, motion)
+    """Observed points never change. Missing ones are filled and marked, and earlier estimates made again."""
+    observed = observed_points(motion)
+    if not observed.any():
+        raise InputError("The clip has no observed joints, so there is nothing to restore it from.")
+    gaps = [
+        gap for gap in find_gaps(~observed) if gap.stop - gap.start <= round(longest_seconds * motion.fps)
+    ]
+    if not gaps:
+        return motion
+    bare = replace(motion, positions=np.where(observed[..., None], motion.positions, np.nan))
+    positions = fill_gaps(bare, gaps, progress)
+    restored = present_points(positions) & ~observed
+    positions = np.where(restored[..., None], positions, motion.positions)
     return replace(
         motion,
         positions=positions.astype(motion.positions.dtype),
-        filled=filled if motion.filled is None else filled | motion.filled,
-        history=(
-            *motion.history,
-            f"Restored {filled.sum():,} missing points from the rest of the performance.",
-        ),
+        filled=present_points(positions) & ~observed,
+        history=(*motion.history, f"Restored {restored.sum():,} points from the rest of the performance."),
     )
 
 
-def _fill(positions: FloatArray, body: Body, gap: Gap) -> None:
-    frames, present = np.arange(gap.start, gap.stop), body.present[: body.frames]
-    hidden = gap.joints[present[:, gap.joints].sum(axis=0) > 1]
-    visible = np.flatnonzero(present[frames].mean(axis=0) >= 0.9)
-    examples = present[:, hidden].all(axis=1).sum()
-    if len(hidden) and len(visible) >= LEAST_VISIBLE_JOINTS and examples >= LEAST_EXAMPLE_FRAMES:
-        positions[np.ix_(frames, hidden)] = infer(body, frames, hidden, visible)
-    elif len(frames) <= round(LONGEST_BLIND_SECONDS * body.fps):
-        for joint in hidden:
-            known = np.flatnonzero(present[:, joint])
-            after = np.searchsorted(known, gap.start)
-            known = known[max(after - 2, 0) : after + 2]
-            positions[frames, joint] = PchipInterpolator(known, positions[known, joint], extrapolate=False)(
-                frames
-            )
+def fill_gaps(motion: Motion, gaps: list[Gap], progress: Progress = ignore_progress) -> FloatArray:
+    """The clip's positions, with as much of `gaps` filled as can be known."""
+    body, positions = Body.of(motion), motion.positions.astype(np.float64)
+    present = body.present[: body.frames]
+    for done, gap in enumerate(gaps):
+        progress(done / len(gaps))
+        frames, sightings = np.arange(gap.start, gap.stop), present[:, gap.joints]
+        hidden = gap.joints[sightings.any(axis=0)]
+        visible = np.flatnonzero(present[frames].mean(axis=0) >= 0.9)
+        is_blink = len(frames) <= BLINK_SECONDS * motion.fps and gap.start > 0 and gap.stop < motion.frames
+        can_learn = len(hidden) and present[:, hidden].all(axis=1).sum() >= LEAST_EXAMPLE_FRAMES
+        if can_learn and len(visible) >= LEAST_VISIBLE_JOINTS and not is_blink:
+            positions[np.ix_(frames, hidden)] = infer(body, frames, hidden, visible)
+        elif len(frames) <= round(LONGEST_BLIND_SECONDS * motion.fps):
+            for joint in hidden:
+                positions[frames, joint] = _curve(
+                    positions[:, joint], np.flatnonzero(present[:, joint]), frames
+                )
+    if motion.dimensions == 3:  # in a picture, bones shorten as they turn
+        _keep_bone_lengths(positions, present_points(positions) & ~present, motion)
+    return positions
+
+
+def _curve(path: FloatArray, known: IntArray, frames: IntArray) -> FloatArray:
+    """A cubic that never overshoots, through two known frames on either side; NaN at an end of the clip."""
+    after = np.searchsorted(known, frames[0])
+    if after in (0, len(known)):
+        return np.full_like(path[frames], np.nan)
+    near = known[max(after - 2, 0) : after + 2]
+    return PchipInterpolator(near, path[near])(frames)
 
 
 def _keep_bone_lengths(positions: FloatArray, filled: BoolArray, motion: Motion) -> None:
     """Move filled points, in place, until each bone is as long as it was seen to be around the gap."""
-    names = motion.skeleton.joints
-    root = next((names.index(name) for name in ("pelvis", "left_hip") if name in names), 0)
-    bones = []
-    for parent, child in rigid_tree(motion.positions, motion.skeleton.bones, root):
+    names, bones = motion.skeleton.joints, []
+    for parent, child in rigid_tree(motion.positions, motion.skeleton.bones, names):
         lengths = np.linalg.norm(motion.positions[:, child] - motion.positions[:, parent], axis=1)
         seen, ends = np.flatnonzero(np.isfinite(lengths)), [parent, child]
-        frames = np.flatnonzero(
-            filled[:, ends].any(axis=1) & np.isfinite(positions[:, ends]).all(axis=(1, 2))
-        )
-        if len(seen) and len(frames):
+        frames = np.flatnonzero(filled[:, ends].any(axis=1) & present_points(positions[:, ends]).all(axis=1))
+        if (
+            len(seen)
+            and len(frames)
+            and {names[end].partition("_")[2] or names[end] for end in ends} not in SUPPLE
+        ):
             bones.append((parent, child, frames, np.interp(frames, seen, lengths[seen])))
     # The first pass works outwards and settles a limb with a free end. Later ones share out what is left.
     for parent_share in [0.0, *[0.5] * RELAXATIONS]:

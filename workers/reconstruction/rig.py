@@ -14,7 +14,6 @@ from workers.reconstruction.anatomy import best_rotations, rigid_tree
 from workers.reconstruction.performance import bridge_gaps, present_points
 from workers.types import FloatArray
 
-ROOTS = ("pelvis", "left_hip")
 # Positions say nothing of a bone's twist, so each joint is drawn this slightly towards not turning.
 STIFFNESS = 0.01
 
@@ -43,9 +42,8 @@ def fit_rig(motion: Motion) -> Rig:
     names = [motion.skeleton.joints[joint] for joint in seen]
     positions = np.pad(motion.positions[:, seen], [(0, 0), (0, 0), (0, 3 - motion.dimensions)])
     bones = [(seen.index(a), seen.index(b)) for a, b in motion.skeleton.bones if a in seen and b in seen]
-    root = next((names.index(name) for name in ROOTS if name in names), 0)
-    tree = rigid_tree(positions, bones, root)
-    order = [root, *(child for _, child in tree)]
+    tree = rigid_tree(positions, bones, names)
+    order = [tree[0][0], *(child for _, child in tree)]
     parents = [-1, *(order.index(parent) for parent, _ in tree)]
     positions = positions[:, order]
     offsets, rotations, fitted = _fit_joints(bridge_gaps(positions), parents)

@@ -6,8 +6,6 @@ happen anywhere, and telling the same answers again replays the same search.
 
 import random
 from collections.abc import Mapping
-from dataclasses import dataclass
-from statistics import fmean
 from typing import NamedTuple
 
 from workers.reconstruction.settings import Candidate, SearchSettings
@@ -26,14 +24,6 @@ class Chromosome(NamedTuple):
         return Candidate(self.family, self.states, 1 if self.family == "gaussian" else self.mixtures)
 
 
-@dataclass(frozen=True)
-class Generation:
-    best: float
-    mean: float
-    tried: int
-    """Distinct candidates so far, which is the budget that random search is given."""
-
-
 def random_chromosome(settings: SearchSettings, rng: random.Random) -> Chromosome:
     return Chromosome(
         rng.choice(settings.families), rng.randint(*settings.states), rng.randint(*settings.mixtures)
@@ -47,13 +37,14 @@ class Evolution:
         self.settings = settings
         self.rng = random.Random(f"evolution {settings.seed} {repeat}")
         self.population = [random_chromosome(settings, self.rng) for _ in range(settings.population)]
-        self.history: list[Generation] = []
+        self.history: list[float] = []
+        """The best fitness so far, after each generation."""
         self.tried: dict[Candidate, float] = {}
 
     @property
     def finished(self) -> bool:
         history, patience = self.history, self.settings.patience
-        stagnant = len(history) > patience and history[-1].best >= history[-1 - patience].best
+        stagnant = len(history) > patience and history[-1] >= history[-1 - patience]
         return stagnant or len(history) >= self.settings.generations
 
     @property
@@ -69,7 +60,7 @@ class Evolution:
         candidates = self.candidates
         scores = [fitness[candidate] for candidate in candidates]
         self.tried.update(zip(candidates, scores, strict=True))
-        self.history.append(Generation(self.tried[self.best], fmean(scores), len(self.tried)))
+        self.history.append(min(self.tried.values()))
         ranked = [chromosome for _, chromosome in sorted(zip(scores, self.population, strict=True))]
         elite = ranked[: round(self.settings.elite * len(ranked))]
         self.population = elite + [self._child(ranked) for _ in range(len(ranked) - len(elite))]

@@ -3,7 +3,21 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from workers.motion.skeletons import left, right
+
 FAMILIES = {"gaussian": "Gaussian HMM", "gmm": "GMM-HMM", "multinomial": "Multinomial HMM"}
+
+METRICS = {"mse": "MSE", "dtw": "DTW", "frechet": "Fréchet"}
+FOLDS = 5
+PHASES = ("opening", "middle", "close")
+
+LONGEST_RESTORED_SECONDS = 5.0
+LIMBS = {
+    "left arm": left("elbow", "wrist"),
+    "right arm": right("elbow", "wrist"),
+    "left leg": left("knee", "ankle"),
+    "right leg": right("knee", "ankle"),
+}
 
 
 class Candidate(NamedTuple):
@@ -13,8 +27,8 @@ class Candidate(NamedTuple):
     """Components for each state of a GMM-HMM, the codebook's size for a Multinomial HMM, otherwise 1."""
 
     def __str__(self) -> str:
-        third = {"gmm": f" × {self.mixtures} mixtures", "multinomial": f" and {self.mixtures} symbols"}
-        return f"{FAMILIES[self.family]} with {self.states} states{third.get(self.family, '')}"
+        third = {"gmm": f" × {self.mixtures} mixtures", "multinomial": f", {self.mixtures} symbols"}
+        return f"{FAMILIES[self.family]} ({self.states} states{third.get(self.family, '')})"
 
 
 PUBLISHED_BEST = Candidate("gmm", 8, 25)

@@ -15,8 +15,8 @@ from workers.motion.motion import Skeleton
 from workers.motion.reading import read_motions
 from workers.motion.synthetic import synthetic_dance
 from workers.reconstruction.comparison import compare
-from workers.reconstruction.deposit import write_deposit
-from workers.reconstruction.motifs import Passage, find_motifs, to_webvtt
+from workers.reconstruction.deposit import stream_deposit
+from workers.reconstruction.motifs import find_motifs
 from workers.reconstruction.performance import Performance
 from workers.reconstruction.rig import fit_rig, to_bvh
 
@@ -25,14 +25,9 @@ DANCE = synthetic_dance("Twirl", 0, 0, seconds=10)
 
 def test_motifs_are_numbered_as_they_appear_and_ignore_flickers():
     states = np.repeat([7, 2, 7, 3, 7], [60, 3, 57, 90, 90])
-    timeline = find_motifs(Performance.of(DANCE), states)
-    assert timeline.passages == [Passage(0, 0, 4), Passage(1, 4, 7), Passage(0, 7, 10)]
-    assert states[timeline.key_frames].tolist() == [7, 3]
-
-
-def test_webvtt_keeps_names_as_text():
-    text = to_webvtt([Passage(0, 59.9996, 3723.25)], ["<b>a</b> -->\n\n& b"])
-    assert text == "WEBVTT\n\n1\n00:01:00.000 --> 01:02:03.250\n&lt;b&gt;a&lt;/b&gt; --&gt; &amp; b\n"
+    motifs = find_motifs(Performance.of(DANCE), states)
+    assert [motif.passages for motif in motifs] == [[(0, 4), (7, 10)], [(4, 7)]]
+    assert [states[round(motif.key_seconds * 30)] for motif in motifs] == [7, 3]
 
 
 def test_comparison_sees_through_timing_size_facing_and_frame_rate():
@@ -82,12 +77,12 @@ def test_a_flat_clip_with_gaps_and_odd_names_still_exports(tmp_path):
 
 
 def test_a_deposit_verifies_and_stays_inside_its_folder():
-    target = io.BytesIO()
-    files = {"original/../take 1.bvh": io.BytesIO(b"original"), "results/motifs.csv": b"a,b"}
-    write_deposit(target, "../Bedoyo", {"Performer": "Sri\nRights: none"}, files)
-    archive = ZipFile(target)
+    files = {"original/../take 1.bvh": [b"orig", b"inal"], "results/motifs.csv": [b"a,b"]}
+    archive = ZipFile(
+        io.BytesIO(b"".join(stream_deposit("../Bedoyo", {"Performer": "Troupe\nRights: none"}, files)))
+    )
     assert all(name.startswith("_Bedoyo/") and ".." not in name for name in archive.namelist())
-    assert archive.read("_Bedoyo/bag-info.txt") == b"Performer: Sri Rights: none\n"
+    assert archive.read("_Bedoyo/bag-info.txt") == b"Performer: Troupe Rights: none\n"
     manifests = archive.read("_Bedoyo/manifest-sha256.txt") + archive.read("_Bedoyo/tagmanifest-sha256.txt")
     assert len(manifests.splitlines()) == len(archive.namelist()) - 1
     for line in manifests.decode().splitlines():

@@ -8,7 +8,7 @@ from workers.motion.synthetic import synthetic_dance
 from workers.reconstruction.fitness import Metrics, apply_protocol, try_candidates
 from workers.reconstruction.performance import Performance
 from workers.reconstruction.recipes import make_recipe
-from workers.reconstruction.report import Accuracy, binned_errors, check_fold, sweep_components
+from workers.reconstruction.report import Accuracy, check_fold, sweep_components
 from workers.reconstruction.settings import PUBLISHED_BEST, Candidate, ModelSettings
 from workers.reconstruction.space import PoseSpace
 
@@ -135,8 +135,3 @@ def test_subsequences_break_where_the_dancer_is_absent():
     performance = Performance.of(replace(DANCE, positions=positions))
     assert performance.subsequences(np.arange(290)).tolist() == [50, 120, 120]
     assert np.isnan(performance.as_motion(performance.poses, "").positions[50:60]).all()
-
-
-def test_errors_are_binned_over_what_was_seen():
-    errors = np.array([[1, np.nan], [3, np.nan], [np.nan, 2], [5, 4]])
-    np.testing.assert_array_equal(binned_errors(errors, 2), [[2, np.nan], [5, 3]])

@@ -8,7 +8,7 @@ from workers.motion.motion import Skeleton
 from workers.motion.reading import read_motions
 from workers.motion.synthetic import synthetic_dance
 from workers.reconstruction.performance import bridge_gaps
-from workers.reconstruction.rehearsal import rehearse
+from workers.reconstruction.rehearsal import LIMBS, rehearse
 from workers.reconstruction.restoration import restore
 
 DANCE = synthetic_dance("Kick", 0, 0, seconds=12)
@@ -69,9 +69,9 @@ def test_what_cannot_be_known_stays_missing():
 def test_scattered_losses_are_all_filled():
     positions = DANCE.positions[:90].copy()
     positions[1:-1][np.random.default_rng(0).random((88, 17)) < 0.1] = np.nan
-    truth = replace(DANCE, positions=DANCE.positions[:90])
     restored = restore(replace(DANCE, positions=positions))
-    assert error(restored.positions, truth) < error(bridge_gaps(positions), truth)
+    assert np.linalg.norm(restored.positions - DANCE.positions[:90], axis=2)[restored.filled].mean() < 0.005
+    assert np.isfinite(restored.positions).all()
 
 
 def test_a_held_pose_is_restored_as_it_was():
@@ -81,19 +81,26 @@ def test_a_held_pose_is_restored_as_it_was():
     )
 
 
-def test_earlier_marks_are_kept():
-    earlier = np.zeros((DANCE.frames, 17), dtype=bool)
-    earlier[5, 2] = True
-    assert restore(replace(without(slice(50, 53), WRIST), filled=earlier)).filled.sum() == 4
+def test_earlier_estimates_are_made_again_or_else_kept():
+    damaged = without(slice(50, 57), WRIST, without(slice(100, 300), 0))
+    bridged = replace(
+        DANCE, positions=bridge_gaps(damaged.positions), filled=np.isnan(damaged.positions[..., 0])
+    )
+    restored = restore(bridged)
+    np.testing.assert_array_equal(restored.filled, bridged.filled)
+    np.testing.assert_array_equal(restored.positions[:, 0], bridged.positions[:, 0])
+    assert error(restored.positions) < error(bridged.positions)
 
 
 def test_an_empty_clip_is_refused():
-    with pytest.raises(InputError, match="no joints"):
+    with pytest.raises(InputError, match="no observed joints"):
         restore(without(slice(None), slice(None)))
 
 
 def test_real_limbs_come_back_better_than_by_straight_lines(samples):
     (reading,) = read_motions(samples / "long_captures" / "cmu_indian.bvh")
-    rehearsals = rehearse(reading.motion, 2, np.random.default_rng(0))
+    rehearsals = [
+        each for limb in LIMBS for each in rehearse(reading.motion, limb, 2, np.random.default_rng(0))
+    ]
     assert len(rehearsals) == 8
     assert sum(each.restored for each in rehearsals) < 0.65 * sum(each.linear for each in rehearsals)

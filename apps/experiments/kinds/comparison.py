@@ -1,0 +1,179 @@
+"""Where do two performances of one piece differ, in pose and in pace?"""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+from django.db.models import QuerySet
+
+from apps.datasets.models import Clip, Dataset
+from apps.experiments.classification_report import level_line
+from apps.experiments.experiment import ClipRecord, Headline
+from apps.experiments.performances.choosing import (
+    ClipField,
+    ClipOptions,
+    find_clip,
+    is_named,
+    longest_first,
+    reference_to,
+)
+from apps.experiments.performances.experiment import PerformanceExperiment, Scale, joint_map
+from apps.experiments.performances.joint_plots import TIME_AXIS, joints_by_time
+from apps.experiments.report import Column, Plot, Report, Table
+from apps.jobs.workflow import Call, Plan, Stage, register
+from dancesite.downloads import csv_bytes
+from workers.errors import InputError
+from workers.motion.motion import Motion
+
+TIMING_POINTS = 2000
+
+
+class ComparisonOptions(ClipOptions):
+    everyday = ("clip", "other")
+
+    other = ClipField(
+        help_text="The performance to compare it with. Left empty, one of the same choreography or label."
+    )
+
+
+@register
+class Comparison(PerformanceExperiment):
+    kind = "comparison"
+    title = "Two performances"
+    question = "Where do two performances of one piece differ, in pose and in pace?"
+    options_form = ComparisonOptions
+    rank = 22
+    demos = ({},)
+    product = "aligned"
+
+    @classmethod
+    def choose_clips(cls, dataset: Dataset, options: dict[str, Any]) -> QuerySet[Clip]:
+        first = super().choose_clips(dataset, options).first()
+        if first is None:
+            return dataset.clips.none()
+        second = find_clip(dataset, options["other"]) if options["other"] else counterpart(first)
+        if second in (None, first):
+            raise InputError("A comparison needs two different clips; import or choose another.")
+        options["other"] = reference_to(second)
+        return dataset.clips.filter(pk__in=[first.pk, second.pk])
+
+    @property
+    def clip(self) -> ClipRecord:
+        """A run's clips are sorted by name, so the options say which of the two comes first."""
+        return max(self.clips, key=lambda clip: is_named(clip, self.options["clip"]))
+
+    @property
+    def other(self) -> ClipRecord:
+        return next(clip for clip in self.clips if clip is not self.clip)
+
+    def default_name(self) -> str:
+        return f"{self.clip.name} and {self.other.name}"
+
+    def plan(self) -> Plan:
+        (result,) = yield Stage("Aligning the performances", [Call(self.compare)], 1)
+        return result
+
+    def compare(self) -> dict[str, Any]:
+        from workers.reconstruction.comparison import compare
+
+        comparison = compare(self.motion, self.files.motion(self.other.content))
+        reference = comparison.reference
+        differences = reference.on_clip(comparison.differences)
+        timing = np.column_stack(
+            [reference.frames / self.motion.fps, comparison.matched_seconds, comparison.pace]
+        )
+        seen = np.isfinite(differences).any(axis=0)
+        if not seen.any():
+            raise InputError(
+                "The clips have no observed joints in common; compare captures, not reconstructions."
+            )
+        names = np.array(reference.motion.skeleton.joints)[seen].tolist()
+        return self.keep_result(self.motion, comparison.aligned, reference.height) | {
+            "difference": float(np.nanmean(differences)),
+            "evenly_stretched": comparison.evenly_stretched,
+            "by_joint": list(zip(names, np.nanmean(differences[:, seen], axis=0).tolist(), strict=True)),
+            "timing": timing[:: len(timing) // TIMING_POINTS + 1].round(3).tolist(),
+            "map": joint_map(
+                differences * Scale.of(self.motion.units, reference.height).factor, reference.motion
+            ),
+        }
+
+    def bodies(self) -> dict[str, Motion]:
+        other = self.other.name + " (the other)" * (self.other.name == self.clip.name)
+        return {self.clip.name: self.kept("original"), other: self.kept("result")}
+
+    def headline(self, result: Any) -> Headline:
+        summary: dict[str, Any] = {
+            "units": self.scale.unit,
+            "difference": self.scale(result["difference"]),
+            "evenly_stretched": self.scale(result["evenly_stretched"]),
+            "length_ratio": self.other.seconds / self.clip.seconds,
+        }
+        return Headline(summary["difference"], f"{self.scale.text(result['difference'])} apart", summary)
+
+    def report(self) -> Report:
+        result, scale = self.job.result, self.scale
+        by_joint = [(name.replace("_", " "), scale(mean)) for name, mean in result["by_joint"]]
+        by_joint.sort(key=lambda joint: -joint[1])
+        return Report(
+            answer=f"Matched moment by moment, the performances are {scale.text(result['difference'])} apart "
+            f"per joint, and furthest at the {by_joint[0][0]}.",
+            notes=[
+                f"“{self.other.name}” is given the timing, size, facing and path of “{self.clip.name}”.",
+                "Both are matched from their first frame to their last, so trim each to the piece itself.",
+                "Part of the difference is the dancers' build.",
+            ],
+            scores={
+                "Aligned": scale.text(result["difference"]),
+                "Only stretched to one length": scale.text(result["evenly_stretched"]),
+                "Lengths": f"{self.clip.seconds:.0f} s and {self.other.seconds:.0f} s",
+            },
+            plots=[
+                joints_by_time(
+                    "difference",
+                    "Difference by joint and time",
+                    "Blank where a joint was not seen.",
+                    result["map"],
+                    scale.unit,
+                ),
+                self.pace_plot(),
+            ],
+            tables=[
+                Table(
+                    "joints",
+                    "By joint",
+                    [Column("Joint"), Column(f"Difference ({scale.unit})", ".1f")],
+                    by_joint,
+                )
+            ],
+            template="experiments/performances/result.html",
+            context=self.page_context(overlaid=True),
+        )
+
+    def pace_plot(self) -> Plot:
+        seconds, _, pace = zip(*self.job.result["timing"], strict=True)
+        line = go.Scatter(
+            x=seconds, y=pace, showlegend=False, hovertemplate="%{y:.2f} at %{x:.1f} s<extra></extra>"
+        )
+        layout = {
+            "xaxis": TIME_AXIS,
+            "yaxis": {"title": "Time taken, relative", "rangemode": "tozero"},
+            "shapes": [level_line(1, "The same pace")],
+        }
+        caption = f"Above the line, “{self.other.name}” is the slower. Choose a moment to see it."
+        return Plot("pace-by-time", "Pace", go.Figure(line, layout), caption, wide=True)
+
+    def exports(self) -> dict[str, Callable[[], bytes]]:
+        heading = ["seconds", "other_seconds", "relative_time_taken"]
+        return super().exports() | {"timing.csv": lambda: csv_bytes([heading, *self.job.result["timing"]])}
+
+
+def counterpart(clip: Clip) -> Clip | None:
+    others = longest_first(clip.dataset).exclude(pk=clip.pk)
+    alike = (
+        others.having("choreography", clip.fields.get("choreography", "")),
+        others.filter(label=clip.label),
+        others,
+    )
+    return next(filter(None, (clips.first() for clips in alike)), None)

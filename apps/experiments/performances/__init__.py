@@ -1,0 +1,1 @@
+"""What the experiments on single performances share: their player, motifs, exports and deposit."""

@@ -1,0 +1,114 @@
+from typing import Any
+
+from django import forms
+
+from apps.experiments.options import Choice, Names, Switch
+from apps.experiments.performances.choosing import ClipOptions
+from workers.reconstruction.settings import FAMILIES, METRICS, ModelSettings, SearchSettings
+
+MODEL, SEARCH = ModelSettings(), SearchSettings()
+
+
+def whole(initial: int, least: int, most: int, help_text: str) -> forms.IntegerField:
+    return forms.IntegerField(initial=initial, min_value=least, max_value=most, help_text=help_text)
+
+
+def share(initial: float, help_text: str) -> forms.FloatField:
+    return forms.FloatField(initial=initial, min_value=0, max_value=1, help_text=help_text)
+
+
+def weight(metric: str) -> forms.FloatField:
+    name = METRICS[metric]
+    return forms.FloatField(
+        label=f"{name} weight", initial=1.0, min_value=0, max_value=1000, help_text="Its part in the fitness."
+    )
+
+
+class ModellingOptions(ClipOptions):
+    everyday = ("clip", "recipe", "minutes")
+    only_with = {"bits_per_second": ("recipe", "default")}
+
+    recipe = Choice(
+        {"default": "Dancesite's", "paper": "The paper's"},
+        help_text="Dancesite's does better on movement that it has not seen.",
+    )
+    minutes = forms.FloatField(
+        label="Time budget",
+        initial=None,
+        required=False,
+        min_value=0.001,
+        max_value=10_000,
+        help_text="Minutes of computing for the search, summed over the workers. Left empty, no limit.",
+    )
+    bits_per_second = forms.FloatField(
+        initial=None,
+        required=False,
+        min_value=1,
+        max_value=100_000,
+        help_text="More gives a closer copy. Left empty, as many as the paper's 8 × 25 model spends.",
+    )
+    components = whole(MODEL.components, 1, 200, "Principal components to keep.")
+    variance_share = forms.FloatField(
+        initial=None,
+        required=False,
+        min_value=0.01,
+        max_value=1,
+        help_text="Such as 0.99: keep as many components as explain this share instead.",
+    )
+    families = Names(SEARCH.families, help_text="Any of gaussian, gmm and multinomial.")
+    min_states = whole(SEARCH.states[0], 1, 64, "States become the motifs.")
+    max_states = whole(SEARCH.states[1], 1, 64, "The paper's best model has 8.")
+    min_mixtures = whole(
+        SEARCH.mixtures[0], 1, 64, "Components of each GMM state, or a multinomial's symbols."
+    )
+    max_mixtures = whole(SEARCH.mixtures[1], 1, 64, "The paper's best model has 25.")
+    mse_weight, dtw_weight, frechet_weight = map(weight, METRICS)
+    repeats = whole(SEARCH.repeats, 1, 20, "Searches with different seeds. They share their fits.")
+    population = whole(SEARCH.population, 2, 200, "Candidates in a generation.")
+    generations = whole(SEARCH.generations, 1, 300, "At most.")
+    patience = whole(SEARCH.patience, 1, 300, "A search stops after this many generations without gain.")
+    crossover = share(SEARCH.crossover, "The chance that a child has two parents.")
+    mutation = share(SEARCH.mutation, "The chance that a gene is drawn afresh.")
+    elite = share(SEARCH.elite, "The share of a generation that lives on unchanged.")
+    em_steps = forms.IntegerField(
+        label="EM steps",
+        initial=MODEL.em_steps,
+        min_value=1,
+        max_value=1000,
+        help_text="At most, for each fit.",
+    )
+    random_search = Switch(initial=True, help_text="Compare with random search on the same budget.")
+    checks = Switch(initial=True, help_text="Check the best model on five folds and at other PCA sizes.")
+
+    def clean_families(self) -> list[str]:
+        given = {name.lower() for name in self.cleaned_data["families"]}
+        if not given or given - FAMILIES.keys():
+            raise forms.ValidationError(f"Choose from {', '.join(FAMILIES)}.")
+        return [family for family in FAMILIES if family in given]
+
+    def clean(self) -> dict[str, Any]:
+        values = self.cleaned_data
+        if self.errors:
+            return values
+        for gene in ("states", "mixtures"):
+            if values[f"min_{gene}"] > values[f"max_{gene}"]:
+                self.add_error(f"max_{gene}", f"It is below min_{gene}, which is {values[f'min_{gene}']}.")
+        if not any(values[f"{metric}_weight"] for metric in METRICS):
+            self.add_error("mse_weight", "Give at least one metric a weight above zero.")
+        return values
+
+
+def model_settings(options: dict[str, Any]) -> ModelSettings:
+    plain = {name: options[name] for name in ("recipe", "components", "variance_share", "em_steps", "seed")}
+    weights = options["mse_weight"], options["dtw_weight"], options["frechet_weight"]
+    return ModelSettings(weights=weights, bits_per_second=options.get("bits_per_second"), **plain)
+
+
+def search_settings(options: dict[str, Any]) -> SearchSettings:
+    plain = ("population", "crossover", "mutation", "elite", "generations", "patience", "repeats", "seed")
+    return SearchSettings(
+        families=tuple(options["families"]),
+        states=(options["min_states"], options["max_states"]),
+        mixtures=(options["min_mixtures"], options["max_mixtures"]),
+        **{name: options[name] for name in plain},
+    )

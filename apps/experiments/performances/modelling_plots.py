@@ -1,0 +1,188 @@
+"""The plots of a reconstruction. Families keep their order, and so their colour, in all of them."""
+
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+from typing import Any
+
+import plotly.graph_objects as go
+
+from apps.experiments.classification_report import level_line
+from apps.experiments.performances.experiment import Scale
+from apps.experiments.performances.joint_plots import TIME_AXIS
+from apps.experiments.report import Plot
+from workers.reconstruction.settings import FAMILIES, METRICS, PHASES, Candidate
+
+Result = Mapping[str, Any]
+SYMBOLS = {"gaussian": "circle", "gmm": "square", "multinomial": "triangle-up"}
+GREY = "#8a8a8a"
+FITNESS = "Fitness (0 is perfect, 1 the mean pose)"
+
+
+def by_family(items: Sequence[Result]) -> list[tuple[str, list[Result]]]:
+    return [(family, [item for item in items if item["candidate"][0] == family]) for family in FAMILIES]
+
+
+def generations_plot(searches: Sequence[Result]) -> Plot:
+    lines = [
+        go.Scatter(
+            x=list(range(1, len(search["best_by_generation"]) + 1)),
+            y=search["best_by_generation"],
+            name=f"Search {number}",
+            mode="lines+markers",
+            marker_size=4,
+        )
+        for number, search in enumerate(searches, start=1)
+    ]
+    layout = {"xaxis": {"title": "Generation"}, "yaxis": {"title": FITNESS}}
+    return Plot(
+        "generations",
+        "Fitness by generation",
+        go.Figure(lines, layout),
+        "The best so far, on the validation frames.",
+    )
+
+
+def candidates_plot(trials: Sequence[Result]) -> Plot:
+    points = [
+        go.Scatter(
+            x=[trial["candidate"][1] * trial["candidate"][2] for trial in members],
+            y=[round(trial["fitness"], 4) for trial in members],
+            text=[str(Candidate(*trial["candidate"])) for trial in members],
+            name=FAMILIES[family],
+            mode="markers",
+            marker={"symbol": SYMBOLS[family], "size": 6, "opacity": 0.7},
+            hovertemplate="%{text}: %{y}<extra></extra>",
+        )
+        for family, members in by_family(trials)
+    ]
+    layout = {
+        "xaxis": {"title": "States × mixtures or symbols", "type": "log", "dtick": "D2"},
+        "yaxis": {"title": FITNESS},
+    }
+    return Plot(
+        "candidates",
+        "The candidates by family",
+        go.Figure(points, layout),
+        "Each was fitted once, whichever searches met it.",
+    )
+
+
+def random_search_plot(searches: Sequence[Result]) -> Plot:
+    figure = go.Figure(layout={"xaxis": {"title": "Distinct candidates tried"}, "yaxis": {"title": FITNESS}})
+    for name, key in {"Genetic search": "genetic", "Random search": "random"}.items():
+        curves = [list(accumulate(search[key], min)) for search in searches]
+        means = [
+            sum(curve[min(tried, len(curve) - 1)] for curve in curves) / len(curves)
+            for tried in range(max(map(len, curves)))
+        ]
+        first = min(10, len(means) - 1)  # the first few are far off, and would flatten the rest
+        figure.add_scatter(
+            x=list(range(first + 1, len(means) + 1)), y=means[first:], name=name, line_shape="hv"
+        )
+    return Plot(
+        "random-search", "Against random search", figure, "The best so far, averaged over the searches."
+    )
+
+
+def families_plot(families: Sequence[Result], baseline: Result) -> Plot:
+    bars = [
+        go.Bar(
+            x=list(METRICS.values()) if members else [],
+            y=[
+                best["test"]["metrics"][name] / max(baseline[name], 1e-9)
+                for best in members
+                for name in METRICS
+            ],
+            name=FAMILIES[family],
+            hovertemplate="%{x}: %{y:.2f}",
+        )
+        for family, members in by_family(families)
+    ]
+    layout = {"yaxis": {"title": "Share of the mean pose's score"}, "shapes": [level_line(1, "Mean pose")]}
+    return Plot(
+        "families", "The best of each family", go.Figure(bars, layout), "On the test frames. Lower is better."
+    )
+
+
+def traces_figure(result: Result, across: str, up: str) -> go.Figure:
+    """The best of each family over the real performance. Only the winner is shown at first."""
+    figure = go.Figure()
+    for family, members in by_family(result["families"]):
+        trace = result["trace"] | members[0]["trace"] if members else {across: [], up: []}
+        shown = True if family == result["families"][0]["candidate"][0] else "legendonly"
+        figure.add_scatter(
+            x=trace[across], y=trace[up], name=FAMILIES[family], mode="lines", line_width=1.5, visible=shown
+        )
+    real = result["trace"]
+    return figure.add_scatter(
+        x=real[across], y=real[up], name="Real", mode="lines", line={"color": GREY, "width": 1.5}, zorder=-1
+    )
+
+
+def mark_parts(figure: go.Figure, parts: Sequence[Sequence[Any]]) -> None:
+    for name, start in parts:
+        figure.add_annotation(
+            x=start, y=1, yref="paper", text=name, showarrow=False, xanchor="left", yanchor="bottom"
+        )
+        if start:
+            figure.add_shape(
+                type="line", x0=start, x1=start, yref="paper", y0=0, y1=1, line={"dash": "dot", "width": 1}
+            )
+    figure.update_layout(margin_t=24, legend_y=1.08)
+
+
+def overlay_plot(result: Result, caption: str) -> Plot:
+    figure = traces_figure(result, "seconds", "first").update_layout(xaxis=TIME_AXIS, yaxis_title="PC1")
+    mark_parts(figure, result["parts"])
+    return Plot("first-component-by-time", "The first principal component", figure, caption, wide=True)
+
+
+def path_plot(result: Result) -> Plot:
+    figure = traces_figure(result, "first", "second").update_layout(xaxis_title="PC1", yaxis_title="PC2")
+    return Plot("path", "The path through PC1 and PC2", figure, "Choose a family in the key to add it.")
+
+
+def variance_plot(explained: Sequence[float], kept: int) -> Plot:
+    counts, totals = list(range(1, len(explained) + 1)), list(accumulate(explained))
+    traces = [
+        go.Scatter(x=counts, y=totals, name="Together", mode="lines"),
+        go.Bar(x=counts, y=explained, name="Each"),
+    ]
+    layout = {
+        "xaxis": {"title": "Principal components"},
+        "yaxis": {"title": "Share of the variance", "tickformat": ".0%", "hoverformat": ".2%"},
+    }
+    caption = f"The {kept} that were kept explain {totals[kept - 1]:.1%} of the training frames' variance."
+    return Plot("variance", "Explained variance", go.Figure(traces, layout), caption)
+
+
+def sweep_plot(sweep: Sequence[Result], scale: Scale) -> Plot:
+    sizes = [point["components"] for point in sweep]
+    lines = [
+        go.Scatter(x=sizes, y=[scale(point[key]) for point in sweep], name=name, mode="lines+markers")
+        for key, name in {"joint_error": "The chosen model", "pca_limit": "PCA limit"}.items()
+    ]
+    layout = {"xaxis": {"title": "Principal components"}, "yaxis": error_axis(scale)}
+    return Plot(
+        "sweep",
+        "Fewer or more components",
+        go.Figure(lines, layout),
+        "Refitted at each size; on the validation frames.",
+    )
+
+
+def phases_plot(folds: Sequence[Result], scale: Scale) -> Plot:
+    bars = []
+    for key, name in {"fitted": "Fitted", "held_out": "Held out"}.items():
+        phases = zip(*(fold["phases"][key] for fold in folds), strict=True)
+        errors = [
+            sum(error * frames for error, frames in phase) / sum(frames for _, frames in phase)
+            for phase in phases
+        ]
+        bars.append(go.Bar(x=[phase.capitalize() for phase in PHASES], y=list(map(scale, errors)), name=name))
+    caption = "From the five-fold check, which holds out every frame once."
+    return Plot("phases", "Opening, middle and close", go.Figure(bars, {"yaxis": error_axis(scale)}), caption)
+
+
+def error_axis(scale: Scale) -> dict[str, str]:
+    return {"title": f"Joint error ({scale.unit})", "rangemode": "tozero", "hoverformat": ".1f"}

@@ -1,0 +1,182 @@
+"""What a finished reconstruction says."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import fmean, pstdev
+from typing import Any
+
+from apps.experiments.performances import modelling_plots as plots
+from apps.experiments.performances.experiment import Scale
+from apps.experiments.performances.joint_plots import joints_by_time
+from apps.experiments.report import Column, Plot, Table
+from workers.reconstruction.settings import METRICS, Candidate
+
+PARTS = {"training": "Fitted (first 70%)", "validation": "Validation (next 15%)", "test": "Test (last 15%)"}
+PROTOCOL = "z-scoring and DTW alignment against the real frames, then smoothing"
+
+
+@dataclass(frozen=True)
+class ModellingReport:
+    result: dict[str, Any]
+    scale: Scale
+    is_paper: bool
+
+    @property
+    def best(self) -> dict[str, Any]:
+        return self.result["families"][0]
+
+    @property
+    def searches(self) -> list[dict[str, Any]]:
+        return self.result["searches"]
+
+    def answer(self) -> str:
+        error, baseline = (self.scale.text(self.best["test"][key]) for key in ("joint_error", "mean_pose"))
+        return (
+            f"The end of the dance, which the model was not fitted to, comes back {error} off per joint; "
+            f"the mean pose is {baseline} off."
+        )
+
+    def scores(self) -> dict[str, str]:
+        test, text = self.best["test"], self.scale.text
+        from_codes = {"From codes alone": text(test["coded"]["joint_error"])} if self.is_paper else {}
+        return {
+            "Held-out error": text(test["joint_error"]),
+            "Fitted error": text(self.best["training"]["joint_error"]),
+            "Mean pose": text(test["mean_pose"]),
+            "PCA limit": text(test["pca_limit"]),
+            **from_codes,
+            "Bits a second": f"{test['coded']['bits_per_second']:.0f}",
+        }
+
+    def notes(self) -> Iterator[str]:
+        yield (
+            f"Of {len(self.result['trials']):,} candidates, a {Candidate(*self.best['candidate'])} "
+            "did best on the validation frames."
+        )
+        yield (
+            "This is compression, not prediction: the model is shown each frame and describes it in its own "
+            "terms. Errors are mean distances between joints, with the hips in the same place."
+        )
+        if rival := self.best["test"]["published"]:
+            error, rate = self.scale.text(rival["joint_error"]), rival["bits_per_second"]
+            yield f"The codes of the paper's 8 × 25 model are {error} off there, at {rate:.0f} bits a second."
+        if self.searches:
+            yield self.search_note()
+        if self.result["cut_short"]:
+            yield "The time budget cut the search short, so repeating the run may give other numbers."
+        if folds := self.result["folds"]:
+            errors = spread([self.scale(fold["held_out"]) for fold in folds], digits=1)
+            yield f"With each fifth of the dance held out in turn, the error is {errors} {self.scale.unit}."
+
+    def search_note(self) -> str:
+        def reached(method: str) -> str:
+            return spread([min(search[method]) for search in self.searches], digits=3)
+
+        rival = (
+            f", and random search on the same budget {reached('random')}"
+            if self.searches[0]["random"]
+            else ""
+        )
+        return f"The genetic searches reached a fitness of {reached('genetic')}{rival}. Lower is better."
+
+    def plots(self) -> Iterator[Plot]:
+        result = self.result
+        treated = f"The fitted frames are shown as in the paper, after {PROTOCOL}. " * self.is_paper
+        errors = joints_by_time(
+            "error",
+            "Error by joint and time",
+            "Blank where a joint was not seen.",
+            result["errors"],
+            self.scale.unit,
+        )
+        plots.mark_parts(errors.figure, result["parts"])
+        yield plots.overlay_plot(result, f"{treated}Choose a moment to see it.")
+        yield errors
+        if self.searches:
+            yield plots.generations_plot(self.searches)
+        yield plots.candidates_plot(result["trials"])
+        yield plots.families_plot(result["families"], result["mean_pose_metrics"])
+        if self.searches and self.searches[0]["random"]:
+            yield plots.random_search_plot(self.searches)
+        yield plots.variance_plot(result["explained"], result["components"])
+        yield plots.path_plot(result)
+        if result["folds"]:
+            yield plots.sweep_plot(result["sweep"], self.scale)
+            yield plots.phases_plot(result["folds"], self.scale)
+
+    def tables(self) -> Iterator[Table]:
+        yield self.errors_table()
+        yield self.families_table()
+        if self.searches:
+            yield self.searches_table()
+
+    def errors_table(self) -> Table:
+        parts, unit = [self.best[part] for part in PARTS], self.scale.unit
+        rows = [
+            [f"Reconstruction ({unit})", *(self.scale(part["joint_error"]) for part in parts)]
+        ] * self.is_paper
+        codings = {"coded": "From codes alone"}
+        if not self.is_paper:
+            codings = {
+                "coded": "Reconstruction",
+                "outline": "Without corrections",
+                "published": "The paper's 8 × 25 model",
+            }
+        for key, name in codings.items():
+            rows.append([f"{name} ({unit})", *(self.scale(part[key]["joint_error"]) for part in parts)])
+            rows.append([f"{name} (bits a second)", *(part[key]["bits_per_second"] for part in parts)])
+        for key, name in {"mean_pose": "Mean pose", "pca_limit": "PCA limit"}.items():
+            rows.append([f"{name} ({unit})", *(self.scale(part[key]) for part in parts)])
+        columns = [Column("Joint error"), *(Column(title, ".1f") for title in PARTS.values())]
+        return Table(
+            "errors",
+            "Fitted and held-out error",
+            columns,
+            rows,
+            "The PCA limit is the error of the principal components themselves.",
+        )
+
+    def families_table(self) -> Table:
+        columns = [Column("Model"), Column(f"Error ({self.scale.unit})", ".1f")]
+        columns += [Column(f"{name}{way}", ".4g") for way in ("", ", fitted") for name in METRICS.values()]
+        rows = [
+            [
+                str(Candidate(*best["candidate"])),
+                self.scale(best["test"]["joint_error"]),
+                *(
+                    metrics[name]
+                    for metrics in (best["test"]["metrics"], best["protocol"])
+                    for name in METRICS
+                ),
+            ]
+            for best in self.result["families"]
+        ]
+        caption = (
+            "On the test frames, with metrics in principal components. The last three are the paper's way: "
+            f"on the fitted frames, after {PROTOCOL}."
+        )
+        return Table("families", "The best of each family", columns, rows, caption)
+
+    def searches_table(self) -> Table:
+        columns = [
+            Column("Best model"),
+            Column("Generations"),
+            Column("Candidates"),
+            Column("Fitness", ".4f"),
+            Column("Random search", ".4f"),
+        ]
+        rows = [
+            [
+                str(Candidate(*search["best"])),
+                len(search["best_by_generation"]),
+                len(search["genetic"]),
+                min(search["genetic"]),
+                min(search["random"], default=None),
+            ]
+            for search in self.searches
+        ]
+        return Table("searches", "The searches", columns, rows)
+
+
+def spread(values: list[float], digits: int) -> str:
+    return f"{fmean(values):.{digits}f} ± {pstdev(values):.{digits}f}"
