@@ -12,6 +12,8 @@ from workers.types import BoolArray, FloatArray, IntArray
 
 NEVER = 2.0
 """A threshold that no confidence reaches."""
+NO_ANSWER = -1.0
+"""A confidence that reaches no threshold."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +60,8 @@ Sweep = Callable[[Guesses], Frontier]
 
 def single_frontier(guesses: Guesses) -> Frontier:
     """Every operating point with one threshold for all classes."""
-    thresholds, answered, right = (counts[1:] for counts in _cuts(guesses.confidence, guesses.right))
+    cuts = _cuts(guesses.confidence, guesses.right)
+    thresholds, answered, right = (column[cuts[1] > 0] for column in cuts)
     return Frontier(answered / len(guesses), right / answered, np.tile(thresholds[:, None], guesses.classes))
 
 
@@ -103,7 +106,7 @@ def _cuts(
     rising = confidence[order]
     if grid is None:
         # The lowest cut is 0, so that full coverage stays full on new items.
-        grid = np.concatenate([np.zeros(1), np.unique(rising)[1:], [NEVER]])
+        grid = np.concatenate([np.zeros(1), np.unique(rising[rising >= 0])[1:], [NEVER]])
     thresholds = np.sort(grid)[::-1]
     answered = len(rising) - np.searchsorted(rising, thresholds)
     return thresholds, answered, np.concatenate([[0], np.cumsum(right[order][::-1])])[answered]
@@ -139,10 +142,14 @@ def operating_points(
     answered, right = np.zeros((2, len(coverages)))
     for part in np.unique(part_of):
         choosing, scored = sweep(guesses.subset(part_of != part)), guesses.subset(part_of == part)
+        if not len(choosing.coverage):
+            continue
         answers = scored.answered(choosing.thresholds[choosing.reaching(coverages)])
         answered += answers.sum(axis=1)
         right += (answers & scored.right).sum(axis=1)
 
+    if not answered.any():
+        return []
     frontier = sweep(guesses)
     return [
         OperatingPoint(
@@ -172,6 +179,7 @@ class Reliability:
 
 
 def reliability(guesses: Guesses, bands: int = 10) -> Reliability:
+    guesses = guesses.subset(guesses.confidence != NO_ANSWER)
     band = np.minimum((guesses.confidence * bands).astype(int), bands - 1)
     _, band, items = np.unique(band, return_inverse=True, return_counts=True)
     confidence, accuracy = (

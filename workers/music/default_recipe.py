@@ -21,14 +21,17 @@ from workers.music.ear import (
     pretrained_ear,
     softmax,
 )
-from workers.music.listening import hear_in_turn
+from workers.music.listening import MUSIC_STARTS, MUSIC_STOPS, hear_in_turn
 from workers.music.model import MusicModel, combine, dance_prior, raw_features
 from workers.music.recipe import (
     CLEAN,
     CONDITIONS,
+    SPANS,
+    WINDOWS,
     Arrays,
     Halls,
     Track,
+    TrackVerdicts,
     Verdicts,
     conditions,
     in_groups,
@@ -70,25 +73,38 @@ class DefaultRecipe:
             versions[ball] = at_a_ball(played, rng, hall)
         arrays = {}
         for version, samples in versions.items():
-            for span, hearing in zip(_SPANS, hear_in_turn(pretrained_ear(), samples), strict=True):
+            for span, hearing in zip(SPANS, hear_in_turn(pretrained_ear(), samples), strict=True):
                 arrays[f"{version}_{span}_rhythm"] = hearing.rhythm.astype(np.float16)
                 arrays[f"{version}_{span}_texture"] = hearing.texture
         return arrays
 
     def test_fold(
         self, train: Sequence[Track], test: Sequence[Track], repertoire: Repertoire
-    ) -> list[dict[str, Verdicts]]:
+    ) -> list[TrackVerdicts]:
         model = train_model(train, repertoire)
         return [
             {
-                condition: Verdicts(*map(model.probabilities, vectors(track, condition, model.features)))
+                (condition, span): verdicts
                 for condition in CONDITIONS
+                for span, verdicts in zip(SPANS, _verdicts(model, track, condition), strict=True)
             }
             for track in test
         ]
 
 
-_SPANS = ("windows", "phrases")
+def _verdicts(model: MusicModel, track: Track, condition: str) -> tuple[Verdicts, Verdicts]:
+    """What a listener would say who began at each window, and at each phrase."""
+    windows, phrases = vectors(track, condition, model.features)
+    chances = model.ear.kinds(_hearing(track, condition, WINDOWS))[:, 0]
+    playing = np.zeros(len(phrases), bool)
+    for window in range(PHRASE_WINDOWS):
+        playing = chances[window::PHRASE_WINDOWS][: len(phrases)] >= np.where(
+            playing, MUSIC_STOPS, MUSIC_STARTS
+        )
+    return (
+        Verdicts(model.probabilities(windows), chances >= MUSIC_STARTS),
+        Verdicts(model.probabilities(phrases, after_a_phrase=True), playing),
+    )
 
 
 def _hearing(track: Track, version: str, span: str) -> Hearing:
@@ -98,7 +114,7 @@ def _hearing(track: Track, version: str, span: str) -> Hearing:
 
 def vectors(track: Track, version: str, features: Features) -> tuple[FloatArray, FloatArray]:
     """The features that a listener has after each window alone, and after each phrase."""
-    windows, phrases = (features(_hearing(track, version, span)) for span in _SPANS)
+    windows, phrases = (features(_hearing(track, version, span)) for span in SPANS)
     return windows, combine(in_groups(windows, PHRASE_WINDOWS), phrases)
 
 
@@ -165,7 +181,7 @@ class _Priors:
         return self._normalised(others.clip(min=0))
 
     def _heard_in(self, track: Track) -> FloatArray:
-        rhythm = _hearing(track, CLEAN, "windows").rhythm.mean(axis=0)
+        rhythm = _hearing(track, CLEAN, WINDOWS).rhythm.mean(axis=0)
         chances = softmax(rhythm + np.log(self.known[track.dance]), axis=(0, 1))
         return track.weight * gaussian_filter1d(chances, TEMPO_BLUR, axis=0)
 

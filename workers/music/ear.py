@@ -71,9 +71,8 @@ class Hearing:
 
     def cues(self) -> FloatArray:
         """The texture, and how clearly there is any rhythm: what tells music from other sound."""
-        return np.append(
-            self.texture, np.arcsinh(log_sum_exp(self.rhythm + np.log(RHYTHM_PRIOR), axis=(-2, -1)))
-        )
+        clarity = np.arcsinh(log_sum_exp(self.rhythm + np.log(RHYTHM_PRIOR), axis=(-2, -1)))
+        return np.concatenate([self.texture, clarity[..., None]], axis=-1)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,31 @@
 """What the folds of a music run said about the songs that they held out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, replace
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from workers.evaluation import metrics
-from workers.types import FloatArray, IntArray
+from workers.evaluation.thresholds import NO_ANSWER, Guesses
+from workers.types import BoolArray, FloatArray, IntArray
+
+if TYPE_CHECKING:
+    from workers.music.recipe import TrackVerdicts
+
+
+def fold_arrays(
+    positions: Sequence[int], variants: Sequence[Sequence["TrackVerdicts"]]
+) -> dict[str, np.ndarray]:
+    """One fold in its stored form, from its test clips' positions and each variant's verdicts on them."""
+    arrays = {}
+    for test in variants[0][0]:
+        name, music = "-".join(test), [track[test].music for track in variants[0]]
+        arrays[f"music-{name}"] = np.concatenate(music)
+        arrays[f"positions-{name}"] = np.repeat(positions, [len(rows) for rows in music])
+        for variant, tracks in enumerate(variants):
+            arrays[f"{variant}-{name}"] = np.vstack([track[test].probabilities for track in tracks])
+    return arrays
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +35,12 @@ class Trial:
     probabilities: FloatArray
     truth: IntArray
     songs: np.ndarray
+    music: BoolArray
+
+    def guesses(self) -> Guesses:
+        """A stretch that was not taken for music goes unanswered, whatever the threshold."""
+        guesses = Guesses.of(self.probabilities, self.truth)
+        return replace(guesses, confidence=np.where(self.music, guesses.confidence, NO_ANSWER))
 
     def balanced_accuracy(self) -> float:
         predicted, classes = self.probabilities.argmax(axis=1), self.probabilities.shape[1]
@@ -38,15 +62,17 @@ class Trial:
 @dataclass(frozen=True, eq=False)
 class HeldOut:
     folds: Sequence[Mapping[str, np.ndarray]]
-    """Each holds "VARIANT-CONDITION-SPAN" probabilities, and their clips under "positions-CONDITION-SPAN"."""
+    """Each as `fold_arrays` gives it."""
     classes: IntArray
     songs: np.ndarray
     """Each clip's class and song, by its position."""
 
     def trial(self, condition: str, span: str, variant: int = 0) -> Trial:
-        positions = np.concatenate([fold[f"positions-{condition}-{span}"] for fold in self.folds])
-        probabilities = np.vstack([fold[f"{variant}-{condition}-{span}"] for fold in self.folds])
-        return Trial(probabilities, self.classes[positions], self.songs[positions])
+        probabilities, positions, music = (
+            np.concatenate([fold[f"{part}-{condition}-{span}"] for fold in self.folds])
+            for part in (variant, "positions", "music")
+        )
+        return Trial(probabilities, self.classes[positions], self.songs[positions], music)
 
     def whole_songs(self, folds: int) -> list[list[Any]]:
         """Rows of [position, fold, class, probabilities] from a clip's clean windows, in the first folds."""

@@ -141,7 +141,9 @@ class Listener:
             song.features.phrases.add(self._model.features(phrase))
 
     def _guess(self, song: _Song) -> Guess:
-        probabilities = self._model.probabilities(song.features.value)
+        probabilities = self._model.probabilities(
+            song.features.value, after_a_phrase=song.features.phrases.count > 0
+        )
         best = int(probabilities.argmax())
         dances, tempi = self._model.dances_and_tempi(song.rhythm.value)
         bars = tempi[best] / dances[best].beats_per_bar

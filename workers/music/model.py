@@ -16,6 +16,8 @@ from workers.types import FloatArray, IntArray
 FORMAT = 1
 LEAST_SHARE = 1e-4
 """No dance or rhythm is ruled out more firmly than this, so that one odd window cannot outvote the rest."""
+FIRMNESS = 1.25
+"""A mean over several windows is more trustworthy than its scores alone would say."""
 ANY_TEMPO = (70, 200)
 OTHER_RHYTHM = 0.002
 """The chance of a rhythm that is not the dance's own, against one that is."""
@@ -43,8 +45,9 @@ class MusicModel:
         """The standardised vector that the weights apply to. No sound can be rebuilt from it."""
         return (raw_features(hearing, self.priors, self.classes) - self.centre) / self.scale
 
-    def probabilities(self, features: FloatArray) -> FloatArray:
-        return softmax(features @ self.weights[:-1] + self.weights[-1])
+    def probabilities(self, features: FloatArray, *, after_a_phrase: bool = False) -> FloatArray:
+        scores = features @ self.weights[:-1] + self.weights[-1]
+        return softmax(FIRMNESS * scores if after_a_phrase else scores)
 
     def dances_and_tempi(self, rhythm: FloatArray) -> tuple[list[Dance], list[float]]:
         """For each class: which of its dances fits best, and the beats a minute as that dance counts them."""

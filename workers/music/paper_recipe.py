@@ -1,6 +1,6 @@
 """Dancing Guide (Seewald, 2021): MFCC statistics, a beat-rate histogram and a pairwise linear SVM."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -19,9 +19,11 @@ from workers.music.dances import Repertoire
 from workers.music.recipe import (
     CLEAN,
     CONDITIONS,
+    SPANS,
     Arrays,
     Halls,
     Track,
+    TrackVerdicts,
     Verdicts,
     conditions,
     in_groups,
@@ -65,7 +67,7 @@ class PaperRecipe:
 
     def test_fold(
         self, train: Sequence[Track], test: Sequence[Track], repertoire: Repertoire
-    ) -> list[dict[str, Verdicts]]:
+    ) -> list[TrackVerdicts]:
         columns = self._columns()
         blocks = [np.vstack([track.arrays[version] for version in (CLEAN, *ROOMS)]) for track in train]
         sizes = [len(block) for block in blocks]
@@ -78,12 +80,14 @@ class PaperRecipe:
             cost=self.cost,
         )
 
-        def verdicts(features: FloatArray) -> Verdicts:
-            windows = machine.probabilities(scaler.transform(features[:, columns]))
-            phrases = in_groups(np.log(windows + 1e-9), self.phrase_seconds // self.window_seconds)
-            return Verdicts(windows, softmax(phrases, axis=1))
+        def verdicts(track: Track) -> Iterator[tuple[tuple[str, str], Verdicts]]:
+            for condition in CONDITIONS:
+                windows = machine.probabilities(scaler.transform(track.arrays[condition][:, columns]))
+                phrases = in_groups(np.log(windows + 1e-9), self.phrase_seconds // self.window_seconds)
+                for span, rows in zip(SPANS, (windows, softmax(phrases, axis=1)), strict=True):
+                    yield (condition, span), Verdicts(rows, music=np.ones(len(rows), bool))
 
-        return [{condition: verdicts(track.arrays[condition]) for condition in CONDITIONS} for track in test]
+        return [dict(verdicts(track)) for track in test]
 
     def _windows(self, samples: FloatArray) -> FloatArray:
         """Without the first and last, which hold the lead-in and the fade, unless that would leave none."""
@@ -139,7 +143,7 @@ def window_features(windows: FloatArray) -> FloatArray:
 
 
 def beat_histogram(beats: FloatArray) -> IntArray:
-    """Counts the rate between successive beats (in seconds), and its half and double: trackers confuse them."""
+    """Counts the rate between successive beats (in seconds), and its half and double."""
     return np.histogram(np.outer(60 / np.diff(beats), [0.5, 1, 2]), BEAT_RATE_EDGES)[0]
 
 

@@ -10,12 +10,14 @@ import numpy as np
 from workers.audio.halls import TEST_SIGNAL_TO_NOISE, Hall
 from workers.audio.sound import Sound
 from workers.music.dances import Repertoire
-from workers.types import FloatArray
+from workers.types import BoolArray, FloatArray
 
 Arrays = Mapping[str, FloatArray]
 
 CLEAN, HALL = CONDITIONS = ("clean", "hall")
 """How a held-out song is tested."""
+WINDOWS, PHRASES = SPANS = ("windows", "phrases")
+"""How long it is listened to: for one window, or for about nine seconds."""
 LONGEST_EXCERPT_SECONDS = 120
 """Of a longer clip, only the middle is used: it adds little, and would outweigh the other songs."""
 
@@ -39,11 +41,15 @@ class Track:
 
 @dataclass(frozen=True, eq=False)
 class Verdicts:
-    """The class probabilities for one track in one condition, a row for each stretch."""
+    """A row for each stretch of one track."""
 
-    windows: FloatArray
-    phrases: FloatArray
-    """After about nine seconds of listening."""
+    probabilities: FloatArray
+    music: BoolArray
+    """Where a listener would answer at all, rather than say that there is no music."""
+
+
+TrackVerdicts = dict[tuple[str, str], Verdicts]
+"""By condition and span."""
 
 
 class Recipe(Protocol):
@@ -62,8 +68,8 @@ class Recipe(Protocol):
 
     def test_fold(
         self, train: Sequence[Track], test: Sequence[Track], repertoire: Repertoire
-    ) -> list[dict[str, Verdicts]]:
-        """For each test track, its verdicts in each condition."""
+    ) -> list[TrackVerdicts]:
+        """Trains on some tracks, and gives its verdicts on each of the others."""
 
 
 def conditions(sound: Sound, test_hall: Hall) -> tuple[dict[str, FloatArray], np.random.Generator]:

@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from workers.evaluation.thresholds import (
     NEVER,
+    NO_ANSWER,
     Guesses,
     operating_points,
     per_class_frontier,
@@ -15,7 +16,11 @@ from workers.evaluation.thresholds import (
 )
 
 LEVELS = [0.0, 0.25, 0.5, 0.75, 1.0]
-rows = st.lists(st.tuples(st.integers(0, 2), st.sampled_from(LEVELS), st.booleans()), min_size=1, max_size=25)
+rows = st.lists(
+    st.tuples(st.integers(0, 2), st.sampled_from([NO_ANSWER, *LEVELS]), st.booleans()),
+    min_size=1,
+    max_size=25,
+)
 
 
 def guesses_from(rows):

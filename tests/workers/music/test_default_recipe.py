@@ -19,7 +19,7 @@ def held_out_accuracy(tracks, repertoire):
     verdicts = DefaultRecipe().test_fold([track for track in tracks if track not in test], test, repertoire)
     return np.mean(
         [
-            each["clean"].phrases[0].argmax() == repertoire.classes[track.dance]
+            each["clean", "phrases"].probabilities[0].argmax() == repertoire.classes[track.dance]
             for track, each in zip(test, verdicts, strict=True)
         ]
     )

@@ -33,11 +33,13 @@ def test_memorising_songs_earns_no_confidence():
 def test_the_recipe_drops_the_outer_windows_and_fits_its_training_songs(describe, repertoire):
     recipe = PaperRecipe(cost=100)
     tracks = describe(recipe, [0], seconds=15)
-    verdicts = [each["clean"] for each in recipe.test_fold(tracks, tracks, repertoire)]
-    assert {each.windows.shape for each in verdicts} == {(3, 3)}
-    assert [each.phrases[0].argmax() for each in verdicts] == repertoire.classes.tolist()
+    verdicts = recipe.test_fold(tracks, tracks, repertoire)
+    windows = verdicts[0]["clean", "windows"].probabilities
+    assert windows.shape == (3, 3)
+    assert [
+        each["clean", "phrases"].probabilities.argmax() for each in verdicts
+    ] == repertoire.classes.tolist()
     for variant in feature_study(recipe).values():
+        (other,) = variant.test_fold(tracks, tracks[:1], repertoire)
         assert variant.key == recipe.key
-        assert not np.allclose(
-            variant.test_fold(tracks, tracks[:1], repertoire)[0]["clean"].windows, verdicts[0].windows
-        )
+        assert not np.allclose(other["clean", "windows"].probabilities, windows)
