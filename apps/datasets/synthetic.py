@@ -12,6 +12,7 @@ from apps.datasets.models import Dataset, Medium, Upload
 from apps.datasets.workflows import Import
 from apps.jobs.attending import perform_here
 from dancesite.downloads import csv_bytes
+from workers.audio.sound import sound_to_wav
 from workers.errors import InputError
 from workers.motion.synthetic import STYLES, synthetic_dance
 
@@ -32,7 +33,19 @@ def write_dances(folder: Path) -> Iterator[dict[str, str]]:
         }
 
 
-DEMOS: dict[str, tuple[str, Writer]] = {Medium.MOTION: ("Demo dances", write_dances)}
+def write_songs(folder: Path) -> Iterator[dict[str, str]]:
+    from workers.music.synthetic import synthetic_song
+
+    for dance, band in product(("chacha", "jive", "samba", "tango", "waltz"), range(1, 5)):
+        name = f"{dance}, band {band}.wav"
+        (folder / name).write_bytes(sound_to_wav(synthetic_song(dance, seconds=12, seed=band)))
+        yield {"file": name, "label": dance}
+
+
+DEMOS: dict[str, tuple[str, Writer]] = {
+    Medium.MOTION: ("Demo dances", write_dances),
+    Medium.AUDIO: ("Demo songs", write_songs),
+}
 
 
 def write_demo(medium: str, folder: Path) -> None:

@@ -1,5 +1,103 @@
 """The pages that only music datasets have."""
 
-from django.urls import URLPattern
+from typing import Any
 
-urlpatterns: list[URLPattern] = []
+import numpy as np
+from django.contrib import messages
+from django.core.files.storage import default_storage
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect, render
+from django.urls import path
+from drf_spectacular.utils import extend_schema
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from apps.accounts.access import fetch
+from apps.datasets.dances import DanceSerializer, dance_of, dance_rows, edit_dance, hall_role
+from apps.datasets.files import DatasetFiles
+from apps.datasets.models import Clip, Dataset, Medium
+from dancesite import storage
+from dancesite.downloads import stored_file
+from workers.audio.sound import sound_to_wav
+from workers.music.model import dance_prior, tempo_of
+from workers.music.overview import OVERVIEW_KEY, overview
+
+
+def fetch_music(request: Any, pk: int) -> Dataset:
+    return fetch(request, Dataset.objects.filter(medium=Medium.AUDIO), pk)
+
+
+def fetch_song(request: HttpRequest, pk: int) -> Clip:
+    return fetch(request, Clip.objects.filter(dataset__medium=Medium.AUDIO).select_related("dataset"), pk)
+
+
+def dances(request: HttpRequest, pk: int) -> HttpResponse:
+    dataset = fetch_music(request, pk)
+    if request.method == "POST":
+        given = DanceSerializer(data=request.POST, context={"dataset": dataset})
+        if given.is_valid():
+            edit_dance(dataset, **given.validated_data)
+            messages.success(request, f"Saved {given.validated_data['name']}. New runs will use it.")
+        else:
+            messages.error(request, next(iter(given.errors.values()))[0])
+        return redirect("dances", pk)
+    context = {"dataset": dataset, "dances": dance_rows(dataset), "editable": dataset.can_edit(request.user)}
+    return render(request, "datasets/edit_dances.html", context)
+
+
+class Dances(APIView):
+    """The name, metre, tempo range and counting hint that each label of a music dataset stands for."""
+
+    @extend_schema(responses=DanceSerializer(many=True))
+    def get(self, request: Request, pk: int) -> Response:
+        return Response(DanceSerializer(dance_rows(fetch_music(request, pk)), many=True).data)
+
+    @extend_schema(request=DanceSerializer, responses=DanceSerializer)
+    def post(self, request: Request, pk: int) -> Response:
+        dataset = fetch_music(request, pk)
+        given = DanceSerializer(data=request.data, context={"dataset": dataset})
+        given.is_valid(raise_exception=True)
+        edit_dance(dataset, **given.validated_data)
+        return Response(given.data)
+
+
+def waveform(request: HttpRequest, pk: int) -> HttpResponse:
+    """What static/js/song.js draws, with the tempo as the clip's dance counts it."""
+    clip = fetch_song(request, pk)
+    files, dance = DatasetFiles(clip.dataset), dance_of(clip.dataset, clip.label)
+    arrays = files.cached(clip.content, OVERVIEW_KEY, lambda: overview(files.sound(clip.content)))
+    tempo = ""
+    if "rhythm" in arrays and not hall_role(clip.label):
+        beats = float(tempo_of(arrays["rhythm"], dance_prior(dance)))
+        tempo = f"{beats:.0f} beats a minute"
+        if dance.bars_per_minute:
+            slowest, fastest = dance.bars_per_minute
+            bars = beats / dance.beats_per_bar
+            tempo = f"{bars:.0f} bars ({beats:.0f} beats) a minute; usual is {slowest:g}–{fastest:g} bars"
+    return JsonResponse(
+        {
+            "levels": np.round(arrays["levels"].astype(float), 2).tolist(),
+            "seconds": clip.seconds,
+            "tempo": tempo,
+        }
+    )
+
+
+def playable(request: HttpRequest, pk: int) -> HttpResponseBase:
+    """For originals that the browser cannot play."""
+    clip = fetch_song(request, pk)
+    files = DatasetFiles(clip.dataset)
+    name = f"{files.derived}/{clip.content}/sound.wav"
+    if not default_storage.exists(name):
+        storage.write_bytes(name, sound_to_wav(files.sound(clip.content)))
+    return stored_file(request, name, f"{clip.name}.wav")
+
+
+urlpatterns = [
+    path("datasets/<int:pk>/dances/", dances, name="dances"),
+    path("clips/<int:pk>/waveform.json", waveform, name="clip-waveform"),
+    path("clips/<int:pk>/sound.wav", playable, name="clip-sound"),
+    path("api/v1/datasets/<int:pk>/dances/", Dances.as_view(), name="api-dances"),
+]
