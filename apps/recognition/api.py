@@ -2,14 +2,19 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, serializers, status
+from rest_framework.decorators import action
 from rest_framework.response import Response
 
-from apps.accounts.access import EditableRelation, GuardedViewSet, require_owner
+from apps.accounts.access import EditableRelation, require_owner
+from apps.accounts.sharing import SharedViewSet
+from apps.datasets.models import Medium
 from apps.experiments.models import BULKY_FIELDS, Run
 from apps.jobs.api import JOB_FIELDS, JobSerializer, JobViewSet
 from apps.recognition.models import ModelVersion, Prediction, TrainedModel, Training
+from apps.recognition.operating_points import finished_sweeps, set_operating_point
 from apps.recognition.ordering import create_training, predict
 from apps.recognition.versions import install_starters, usable_models
+from workers.errors import InputError
 
 
 class VersionSerializer(serializers.ModelSerializer):
@@ -24,11 +29,20 @@ class TrainedModelSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = TrainedModel
-        fields = ["id", "name", "medium", "starter", "owner", "champion"]
+        fields = ["id", "name", "medium", "starter", "owner", "champion", "public_path"]
+
+
+class PublishingSerializer(serializers.Serializer):
+    published = serializers.BooleanField()
+
+
+class OperatingPointSerializer(serializers.Serializer):
+    sweep = EditableRelation(queryset=finished_sweeps(), pk_field=serializers.IntegerField())
+    point = serializers.IntegerField(help_text="An index into the `points` of the sweep's result.")
 
 
 class TrainedModelViewSet(
-    mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin, GuardedViewSet
+    mixins.ListModelMixin, mixins.RetrieveModelMixin, mixins.DestroyModelMixin, SharedViewSet
 ):
     queryset = TrainedModel.objects.select_related("champion", "owner").defer("champion__weights")
     serializer_class = TrainedModelSerializer
@@ -38,9 +52,25 @@ class TrainedModelViewSet(
         install_starters()
         return super().list(request)
 
-    def perform_destroy(self, model: TrainedModel) -> None:
-        require_owner(self.request, model)
-        model.delete()
+    @extend_schema(request=PublishingSerializer)
+    @action(detail=True, methods=["post"])
+    def publish(self, request: Any, pk: str) -> Response:
+        """Give a music model a link that needs no account, or withdraw the link for good."""
+        model = self.get_object()
+        require_owner(request, model)
+        if model.medium != Medium.AUDIO:
+            raise InputError("Only a music model can be published; share this one instead.")
+        model.set_published(self.validated(PublishingSerializer)["published"])
+        return Response(self.get_serializer(model).data)
+
+    @extend_schema(request=OperatingPointSerializer)
+    @action(detail=True, methods=["post"], url_path="operating-point")
+    def operating_point(self, request: Any, pk: str) -> Response:
+        """Make it answer at one point of a threshold sweep."""
+        set_operating_point(
+            request.user, model=self.get_object().pk, **self.validated(OperatingPointSerializer)
+        )
+        return Response(self.get_serializer(self.get_object()).data)
 
 
 class TrainingSerializer(JobSerializer):
@@ -80,6 +110,7 @@ class PredictionRequestSerializer(serializers.Serializer):
     fps = serializers.FloatField(
         default=None, allow_null=True, help_text="For motion files that do not state it."
     )
+    keep_audio = serializers.BooleanField(default=False, help_text="Otherwise music is deleted once judged.")
 
 
 class PredictionSerializer(JobSerializer):

@@ -1,3 +1,5 @@
+import secrets
+from collections.abc import Sequence
 from typing import Any, Self
 
 from django.db import models
@@ -38,6 +40,15 @@ class TrainedModel(Shared):
     def get_absolute_url(self) -> str:
         return reverse("model", args=[self.pk])
 
+    @property
+    def public_path(self) -> str:
+        return reverse("public-listen", args=[self.link_token]) if self.link_token else ""
+
+    def set_published(self, published: bool) -> None:
+        """A link that was withdrawn never works again."""
+        self.link_token = (self.link_token or secrets.token_urlsafe(12)) if published else ""
+        self.save(update_fields=["link_token"])
+
 
 class VersionQuerySet(GuardedQuerySet["ModelVersion"]):
     def visible_to(self, user: Any) -> Self:
@@ -68,6 +79,11 @@ class ModelVersion(models.Model):
     def __str__(self) -> str:
         return f"{self.model}, version {self.number}"
 
+    def thresholds(self, classes: Sequence[str], default: float) -> list[float]:
+        """The least confidence at which it names each class."""
+        point = self.operating_point
+        return [point.get("by_class", {}).get(name, point.get("threshold", default)) for name in classes]
+
 
 class Training(DatasetJob):
     """A run's recipe, being trained on all of the run's clips."""
@@ -86,6 +102,7 @@ class Prediction(Job):
     file_name = models.CharField(max_length=NAME_LENGTH)
     suffix = models.CharField(max_length=20)
     corrections = models.JSONField(default=dict, blank=True)
+    keep_audio = models.BooleanField(default=False, help_text="The listener agreed that the sound be kept.")
 
     def __str__(self) -> str:
         return self.file_name
@@ -100,3 +117,12 @@ class Prediction(Job):
     @property
     def stored_clip(self) -> str:
         return f"{self.folder}/clip"
+
+    @property
+    def keeps_file(self) -> bool:
+        """Sound may hold a private conversation, so it outlives its verdict only by consent."""
+        return self.keep_audio or self.version.model.medium != Medium.AUDIO
+
+    @property
+    def stored_files(self) -> list[str]:
+        return [self.original] if self.keeps_file else []

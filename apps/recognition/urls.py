@@ -2,7 +2,7 @@ from django.urls import path
 
 from apps.jobs.views import job_urls
 from apps.recognition.models import Prediction, Training
-from apps.recognition.views import models, predictions
+from apps.recognition.views import listening, models, operating_points, predictions, publishing
 
 urlpatterns = [
     path("models/", models.model_list, name="models"),
@@ -10,6 +10,13 @@ urlpatterns = [
     path("models/<int:pk>/delete/", models.delete, name="delete-model"),
     path("versions/<int:pk>/promote/", models.promote, name="promote-version"),
     path("runs/<int:pk>/train/", models.train, name="train-model"),
+    path("runs/<int:pk>/operating-point/", operating_points.choose, name="operating-point"),
+    path("models/<int:pk>/publish/", publishing.publish, name="publish-model"),
+    path("models/<int:pk>/qr.svg", publishing.qr_code, name="model-qr"),
+    path("listen/", listening.page, name="listen"),
+    path("listen/<slug:token>/", listening.public_page, name="public-listen"),
+    path("api/v1/listen/", listening.Listen.as_view(), name="api-listen"),
+    path("api/v1/listen/<slug:token>/", listening.PublicListen.as_view(), name="api-public-listen"),
     path("trainings/<int:pk>/", models.training, name="training"),
     *job_urls("trainings", Training),
     path("classify/", predictions.classify, name="classify"),

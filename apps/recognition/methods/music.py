@@ -1,0 +1,141 @@
+"""Naming the dance that fits some music."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from apps.datasets.dances import dance_of
+from apps.datasets.models import Medium
+from apps.experiments.kinds.music import Music, song_of
+from apps.experiments.models import Run
+from apps.experiments.music_report import hall_note, trial_scores
+from apps.experiments.report import Report
+from apps.recognition.method import Card, Method, Verdict, loaded, register
+from apps.recognition.models import ModelVersion, Prediction
+from apps.recognition.music_report import Entry, message_of, recording_report
+from workers.audio.sound import Sound, sound_from_bytes
+from workers.music.export import export
+from workers.music.listening import Answer, Outcome, listen, main_answer, timeline
+from workers.music.model import MusicModel
+from workers.types import Progress, ignore_progress
+
+THRESHOLD = 0.5
+"""Until a sweep sets another, a dance is named when it is likelier than all the others together."""
+ALSO_FITS = 0.1
+LISTED_DANCES = 5
+EAR_CREDIT = (
+    "Its ear learnt rhythms from synthetic arrangements. It learnt to tell music from other sound with "
+    "ESC-10 (Piczak, CC BY 3.0), LibriSpeech (CC BY 4.0), OpenAIR's rooms (Creative Commons), crowd "
+    "recordings and excerpts of commercial recordings. It holds no audio."
+)
+
+
+@register
+class MusicMethod(Method):
+    medium = Medium.AUDIO
+    starter_name = "Ballroom starter"
+    model_template = "recognition/publish.html"
+
+    def can_train(self, run: Run) -> bool:
+        return run.kind == Music.kind and run.options["recipe"] == "default"
+
+    def train(self, run: Run, progress: Progress) -> tuple[bytes, Card]:
+        from workers.music.default_recipe import train_model
+
+        experiment, tracks = Music(run), []
+        for position in run.result["usable"]:
+            tracks += experiment.tracks([position])
+            progress(len(tracks) / len(run.result["usable"]))
+        model = train_model(tracks, experiment.repertoire(run.result["dances"]))
+        # Tempo ranges must stay as they were tested, but listeners may as well read today's wording.
+        edited = [dance_of(run.dataset, label) for label in experiment.labels]
+        dances = [
+            replace(old, name=new.name, hint=new.hint) for old, new in zip(model.dances, edited, strict=True)
+        ]
+        return replace(model, dances=dances).to_bytes(), card_of(experiment)
+
+    def load(self, weights: bytes) -> MusicModel:
+        return MusicModel.from_bytes(weights)
+
+    def judge(self, version: ModelVersion, clip: bytes, progress: Progress) -> Verdict:
+        return judge_sound(version, sound_from_bytes(clip), progress)
+
+    def report(self, prediction: Prediction) -> Report:
+        return recording_report(prediction)
+
+
+def card_of(experiment: Music) -> Card:
+    run, result = experiment.job, experiment.job.result
+    songs = {song_of(experiment.clips[position]) for position in result["usable"]}
+    hardest = result["trials"][-1]
+    guesses = experiment.stored_trials().trial(hardest["condition"], hardest["span"]).guesses()
+    answers = guesses.right[guesses.confidence >= THRESHOLD]
+    limits = [
+        "It only chooses among the dances that it knows, so other music may be given the nearest of them.",
+        "Many songs suit several dances, and those far from strict tempo are often mistaken.",
+    ]
+    if len(answers):
+        limits.append(
+            f"At the default threshold of {THRESHOLD:.0%}, after {hardest['seconds']} s in the hall test, "
+            f"it answered {len(answers) / len(guesses):.0%} of the time and was right in "
+            f"{answers.mean():.0%} of those."
+        )
+    only_trained = (
+        f", of which {result['training_only']:,} were never tested" if result["training_only"] else ""
+    )
+    return Card(
+        classes=result["classes"],
+        data=f"{len(songs):,} {'synthetic ' if run.dataset.synthetic else ''}songs of “{run.dataset}”, also "
+        f"played at simulated balls, in {len(result['usable']):,} clips{only_trained}.",
+        protocol=f"Balanced accuracy on held-out songs, in {result['folds']} folds. {hall_note(result)}",
+        scores=trial_scores(result),
+        limits=limits,
+        credits=[EAR_CREDIT],
+    )
+
+
+def exported(version: ModelVersion) -> dict[str, Any]:
+    model = loaded(version)
+    thresholds = version.thresholds(model.labels, THRESHOLD)
+    return export(model, thresholds) | {"ALSO_FITS": ALSO_FITS, "version": version.number}
+
+
+def judge_sound(version: ModelVersion, sound: Sound, progress: Progress = ignore_progress) -> Verdict:
+    model: MusicModel = loaded(version)
+    answers = timeline(listen(sound, model, version.thresholds(model.labels, THRESHOLD), progress))
+    main = main_answer(answers)
+    answer = entry_of(main)
+    details = {"answer": answer, "timeline": [entry_of(each) for each in answers]}
+    if not main.guess:
+        return Verdict(None, 0, False, message_of(answer), {}, details)
+    return Verdict(
+        label=main.guess.label,
+        confidence=answer["confidence"],
+        answered=main.outcome == Outcome.DANCE,
+        message=message_of(answer),
+        probabilities=dict(zip(model.labels, rounded(main.guess.probabilities), strict=True)),
+        details=details | {"features": rounded(main.guess.features)},
+    )
+
+
+def rounded(values: np.ndarray) -> list[float]:
+    return values.astype(float).round(4).tolist()
+
+
+def entry_of(answer: Answer) -> Entry:
+    entry = {"outcome": answer.outcome.value, "start": answer.start, "end": answer.end, "heard": answer.heard}
+    if not (guess := answer.guess):
+        return entry
+    named = zip((dance.name for dance in guess.dances), rounded(guess.probabilities), strict=True)
+    chances = sorted(named, key=lambda pair: -pair[1])
+    return entry | {
+        "label": guess.label,
+        "dance": guess.dance.name,
+        "confidence": chances[0][1],
+        "bars_per_minute": round(guess.bars_per_minute, 1),
+        "beats_per_bar": guess.dance.beats_per_bar,
+        "hint": guess.dance.hint,
+        "also_fits": [name for name, chance in chances[1:] if chance >= ALSO_FITS],
+        "chances": chances[:LISTED_DANCES],
+    }

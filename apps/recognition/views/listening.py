@@ -1,0 +1,131 @@
+"""The Listen page and what it calls. The sound is judged in the web process, and never stored."""
+
+import re
+from dataclasses import asdict
+from typing import Any
+
+from django.contrib.auth.decorators import login_not_required
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse
+from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
+from rest_framework import serializers
+from rest_framework.parsers import MultiPartParser
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.throttling import AnonRateThrottle
+from rest_framework.views import APIView
+
+from apps.accounts.access import SignedInRequest
+from apps.datasets.models import Medium
+from apps.recognition.methods.music import exported, judge_sound
+from apps.recognition.models import ModelVersion, TrainedModel
+from apps.recognition.versions import starter_for, usable_models
+from workers.audio.decoding import SAMPLE_RATE, read_sound
+from workers.music.ear import WINDOW
+
+LONGEST_SECONDS = 60
+"""Only the start of a longer recording is heard, so that no request holds the web process for long."""
+RECENT_WINDOWS = 4
+"""The page sends this many each time, since the server remembers nothing between requests."""
+
+
+def music_models(user: Any) -> QuerySet[TrainedModel]:
+    return usable_models(user).filter(medium=Medium.AUDIO)
+
+
+def chosen_model(request: Any) -> TrainedModel:
+    """The one that the address names as `model`, or else the starter."""
+    if number := request.GET.get("model"):
+        return get_object_or_404(
+            music_models(request.user), pk=number if re.fullmatch(r"[0-9]{1,18}", number) else None
+        )
+    return starter_for(request.user, Medium.AUDIO)
+
+
+def published_model(token: str) -> TrainedModel:
+    models = (
+        TrainedModel.objects.filter(medium=Medium.AUDIO).select_related("champion").defer("champion__weights")
+    )
+    return get_object_or_404(models, link_token=token)
+
+
+def listen_page(request: HttpRequest, model: TrainedModel, endpoint: str, **context: Any) -> HttpResponse:
+    settings = {"endpoint": endpoint, "rate": SAMPLE_RATE, "window": WINDOW, "recentWindows": RECENT_WINDOWS}
+    return render(request, "recognition/listen.html", {"model": model, "settings": settings, **context})
+
+
+def page(request: SignedInRequest) -> HttpResponse:
+    model = chosen_model(request)
+    endpoint = reverse("api-listen", query={"model": model.pk})
+    return listen_page(request, model, endpoint, models=music_models(request.user))
+
+
+@login_not_required
+def public_page(request: HttpRequest, token: str) -> HttpResponse:
+    return listen_page(request, published_model(token), reverse("api-public-listen", args=[token]))
+
+
+class RecordingSerializer(serializers.Serializer):
+    file = serializers.FileField(
+        help_text=f"Any audio or video file. The first {LONGEST_SECONDS} s are heard."
+    )
+
+
+class VerdictSerializer(serializers.Serializer):
+    label = serializers.CharField(allow_null=True, help_text="The best guess, even when it abstains.")  # type: ignore[assignment]
+    confidence = serializers.FloatField()
+    answered = serializers.BooleanField()
+    message = serializers.CharField()
+    probabilities = serializers.DictField(child=serializers.FloatField())
+    details = serializers.DictField(help_text="The `answer` for the longest song, and the whole `timeline`.")
+
+
+@extend_schema_view(
+    get=extend_schema(
+        operation_id="listen_export", parameters=[OpenApiParameter("model", int)], responses=dict
+    ),
+    post=extend_schema(
+        operation_id="listen",
+        parameters=[OpenApiParameter("model", int)],
+        request=RecordingSerializer,
+        responses=VerdictSerializer,
+    ),
+)
+class Listen(APIView):
+    parser_classes = [MultiPartParser]
+
+    def answering(self) -> ModelVersion:
+        model = published_model(self.kwargs["token"]) if self.kwargs else chosen_model(self.request)
+        assert model.champion
+        return model.champion
+
+    def get(self, request: Request, **kwargs: str) -> Response:
+        """Every constant and weight that a client needs in order to listen by itself."""
+        return Response(exported(self.answering()))
+
+    def post(self, request: Request, **kwargs: str) -> Response:
+        """Name the dance that fits some music, at once. Nothing is stored."""
+        version, given = self.answering(), RecordingSerializer(data=request.data)
+        given.is_valid(raise_exception=True)
+        sound = read_sound(given.validated_data["file"].file, first_seconds=LONGEST_SECONDS)
+        return Response(asdict(judge_sound(version, sound)))
+
+
+class BallroomThrottle(AnonRateThrottle):
+    rate = "3000/minute"  # 150 listeners behind one address, each calling every three seconds
+
+
+@extend_schema_view(
+    get=extend_schema(
+        operation_id="listen_published_export",
+        responses=dict,
+        parameters=[OpenApiParameter("model", exclude=True)],
+    ),
+    post=extend_schema(operation_id="listen_published", parameters=[OpenApiParameter("model", exclude=True)]),
+)
+class PublicListen(Listen):
+    authentication_classes = []
+    permission_classes = []
+    throttle_classes = [BallroomThrottle]

@@ -1,0 +1,49 @@
+"""The form under a sweep's plot, which is also a page of its own."""
+
+from contextlib import suppress
+from math import dist
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from apps.accounts.access import SignedInRequest, fetch
+from apps.experiments.kinds.thresholds import at_the_aim, curve_name, promise
+from apps.experiments.models import Run
+from apps.recognition.operating_points import finished_sweeps, set_operating_point, versions_for
+
+
+class OperatingPointForm(forms.Form):
+    point = forms.TypedChoiceField(coerce=int, label="Operating point")
+    model = forms.TypedChoiceField(coerce=int)
+
+
+def choose(request: SignedInRequest, pk: int) -> HttpResponse:
+    sweep = fetch(request, finished_sweeps(), pk)
+    points = sweep.result["points"]
+    clicked = at_the_aim(sweep.result)
+    with suppress(KeyError, ValueError):
+        place = float(request.GET["x"]), float(request.GET["y"])
+        clicked = min(points, key=lambda point: dist(place, (point["coverage"], point["accuracy"])))
+
+    models = {version.model_id: version.model.name for version in versions_for(request.user, sweep)}
+    curves: dict[str, dict[int, str]] = {}
+    for number, point in enumerate(points):
+        curves.setdefault(curve_name(point), {})[number] = promise(point)
+    form = OperatingPointForm(request.POST or None, initial={"point": points.index(clicked)})
+    form.fields["point"].choices, form.fields["model"].choices = curves, models  # type: ignore[attr-defined]
+    if form.is_valid():
+        set_operating_point(request.user, sweep, **form.cleaned_data)
+        messages.success(request, f"It now answers for {promise(points[form.cleaned_data['point']])}.")
+        return redirect("model", form.cleaned_data["model"])
+    context = {
+        "sweep": sweep,
+        "form": form,
+        "models": models,
+        "clicked": f"{curve_name(clicked)}: {promise(clicked)}",
+        "trainable": Run.objects.editable_by(request.user)
+        .filter(pk=sweep.options["run"], options__recipe="default")
+        .exists(),
+    }
+    return render(request, f"recognition/operating_point{'_form' if request.htmx else ''}.html", context)

@@ -1,0 +1,89 @@
+"""The music recipes' accuracy, through the command line. `--starter` also rebuilds the starter model."""
+
+import csv
+import json
+import shutil
+import sys
+from pathlib import Path
+from typing import Any
+
+from benchmarks.side_by_side import SAMPLES, Product, scratch
+
+DATASET = "Ballroom songs"
+CREDITS = (
+    "105 excerpts of commercial recordings, labelled by their collectors, chiefly Niftys/ballroommusicquiz "
+    "and Tang, Jia and Mao (2018). They are not distributed, and the model holds no audio.",
+    "68 renders of MIDI arrangements, chiefly from JJazzLab, Casio keyboards and the Groove MIDI Dataset; "
+    "18 of them are model-labelled.",
+    "The recipe was designed on the songs that score it, so expect somewhat less on your own.",
+)
+
+
+def songs_folder() -> Path:
+    """The songs, the rendered songs marked for training only, and the test hall."""
+    folder = scratch() / "songs"
+    for source, target in [
+        ("music", ""),
+        ("music_rendered", ""),
+        ("rooms/test", "test room"),
+        ("crowds/test", "test crowd"),
+    ]:
+        shutil.copytree(
+            SAMPLES / source, folder / target, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.csv")
+        )
+        for made in (folder, *folder.iterdir()):
+            made.chmod(0o755)  # the samples may be read-only
+    with (
+        (SAMPLES / "music_rendered" / "manifest.csv").open() as given,
+        (folder / "manifest.csv").open("w") as manifest,
+    ):
+        rows = [(row["file"], row["song"], "training") for row in csv.DictReader(given)]
+        csv.writer(manifest).writerows([("file", "song", "use"), *rows])
+    return folder
+
+
+def run(product: Product, kind: str, **options: Any) -> Any:
+    settings = [part for name, value in options.items() for part in ("--set", f"{name}={value}")]
+    return product.json("run_experiment", kind, "--dataset", DATASET, *settings)
+
+
+def cross_validate(product: Product, **options: Any) -> int:
+    result = run(product, "music", repeats=5, **options)
+    cells = [
+        "{condition} {seconds} s {balanced_accuracy:.1%} ({interval[0]:.0%}–{interval[1]:.0%})".format(**test)
+        for test in result["tests"]
+    ]
+    print(options, *cells, sep=" | ", flush=True)
+    return result["run"]
+
+
+def false_alarms(product: Product, model: str) -> None:
+    files = [
+        path for folder in ("not_music", "crowds") for path in sorted((SAMPLES / folder / "test").iterdir())
+    ]
+    seconds = {"dance": 0, "not_sure": 0, "no_music": 0}
+    for line in product.command("predict", *files, "--model", model, "--json").stdout.splitlines():
+        for entry in json.loads(line)["details"]["timeline"]:
+            seconds[entry["outcome"]] += entry["end"] - entry["start"]
+    print(
+        f"{model}: 3 s windows without music, by answer:", {name: time // 3 for name, time in seconds.items()}
+    )
+
+
+def main() -> None:
+    product = Product()
+    product.json("import_clips", songs_folder(), "--dataset", DATASET)
+    for dances in ("paper", "all"):
+        for training_only in (False, True):
+            number = cross_validate(product, dances=dances, training_only=training_only)
+            print("Sweep:", run(product, "thresholds", run=number), flush=True)
+        product.json("train_model", number, "--name", dances)
+        false_alarms(product, dances)
+    if "--starter" in sys.argv:
+        print(product.command("build_starter", "all", *(f"--credit={credit}" for credit in CREDITS)).stdout)
+    for dances in ("paper", "all"):
+        cross_validate(product, recipe="paper", dances=dances, training_only=False)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,139 @@
+from base64 import b64decode
+
+import numpy as np
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from apps.jobs import lifecycle
+from apps.recognition.method import loaded
+from apps.recognition.models import Prediction, TrainedModel
+from apps.recognition.ordering import create_training
+from apps.recognition.versions import starter_for
+from apps.recognition.views.listening import BallroomThrottle
+from dancesite import storage
+from tests.support.app import finished_run, import_files, work
+from tests.support.songs import song_file, song_files
+from workers.audio.sound import Sound, sound_to_wav
+from workers.music.synthetic import synthetic_song
+
+
+def upload(content):
+    return {"file": SimpleUploadedFile("song.wav", content)}
+
+
+@pytest.fixture
+def starter(owner):
+    """It belongs to the first administrator."""
+    owner.is_superuser = True
+    owner.save()
+    return starter_for(owner, "audio")
+
+
+def test_from_songs_to_a_model_that_answers_at_a_chosen_point(dataset, starter, pages, api):
+    import_files(dataset, song_files())
+    run = finished_run(dataset, "music")
+    edit = {"label": "Jive", "name": "Our jive", "beats_per_bar": 4, "hint": "Kick!"}
+    api.post(f"/api/v1/datasets/{dataset.pk}/dances/", edit, format="json")
+    lifecycle.start(create_training(dataset.owner, run, "School"))
+    work()
+    model = TrainedModel.objects.get(name="School")
+
+    def ask():
+        return api.post(f"/api/v1/listen/?model={model.pk}", upload(song_file("jive", 7))).json()
+
+    answer = ask()["details"]["answer"]
+    assert (answer["outcome"], answer["dance"], answer["hint"]) == ("dance", "Our jive", "Kick!")
+
+    sweep = finished_run(dataset, "thresholds")
+    point = sweep.result["points"][0]
+    panel = pages.get(f"/runs/{sweep.pk}/operating-point/", {"x": point["coverage"], "y": point["accuracy"]})
+    assert panel.context["form"].initial == {"point": 0}
+    pages.post(f"/runs/{sweep.pk}/operating-point/", {"point": 0, "model": model.pk})
+    assert api.get(f"/api/v1/listen/?model={model.pk}").json()["thresholds"] == point["thresholds"]
+
+    sweep.result["points"][-1]["thresholds"] = [2, 0, 0]
+    sweep.save()
+    chosen = {"sweep": sweep.pk, "point": len(sweep.result["points"]) - 1}
+    assert api.post(f"/api/v1/models/{model.pk}/operating-point/", chosen).status_code == 200
+    assert (ask()["label"], ask()["answered"]) == ("Jive", False)
+    assert api.post(f"/api/v1/models/{starter.pk}/operating-point/", chosen).status_code == 400
+
+
+def test_a_published_link_needs_no_account_until_it_is_withdrawn(starter, api, pages):
+    stranger = Client()
+    assert stranger.post("/api/v1/listen/", upload(song_file("samba"))).status_code == 401
+    link = api.post(f"/api/v1/models/{starter.pk}/publish/", {"published": True}).json()["public_path"]
+    assert "Which dance is this?" in stranger.get(link).text
+    assert stranger.post(f"/api/v1{link}", upload(song_file("samba"))).json()["label"] == "samba"
+    assert pages.get(f"/models/{starter.pk}/qr.svg")["Content-Type"] == "image/svg+xml"
+    assert not Prediction.objects.exists()
+
+    pages.post(f"/models/{starter.pk}/publish/", {"withdraw": ""})
+    pages.post(f"/models/{starter.pk}/publish/")
+    assert stranger.get(link).status_code == stranger.get(f"/api/v1{link}").status_code == 404
+
+
+def test_others_may_listen_with_the_starter_but_not_publish_it_or_reach_a_private_model(
+    starter, django_user_model
+):
+    guest = Client()
+    guest.force_login(django_user_model.objects.create_user("guest"))
+    assert guest.post("/api/v1/listen/", upload(song_file("samba"))).status_code == 200
+    assert guest.post(f"/models/{starter.pk}/publish/").status_code == 403
+    private = TrainedModel.objects.create(
+        owner=starter.owner, name="Own", medium="audio", champion=starter.champion
+    )
+    for address in (
+        f"/listen/?model={private.pk}",
+        f"/api/v1/listen/?model={private.pk}",
+        "/listen/?model=x",
+    ):
+        assert guest.get(address).status_code == 404
+
+
+def test_the_public_endpoint_is_limited(starter, monkeypatch):
+    starter.set_published(True)
+    monkeypatch.setattr(BallroomThrottle, "rate", "2/minute")
+    address, hour = f"/api/v1{starter.public_path}", sound_to_wav(Sound(np.zeros(360_000, np.float32), 100))
+    assert Client().post(address, upload(hour)).json()["details"]["answer"]["end"] == 60
+    assert "damaged" in Client().post(address, upload(b"no sound")).json()["detail"]
+    assert Client().post(address, upload(hour)).status_code == 429
+
+
+def test_the_export_holds_the_weights_exactly(starter, api):
+    weights = api.get("/api/v1/listen/").json()["weights"]
+    restored = np.frombuffer(b64decode(weights["float32"]), "<f4").reshape(weights["shape"])
+    assert np.array_equal(restored, loaded(starter.champion).weights)
+
+
+def test_a_long_recording_gets_a_timeline(starter, api, pages):
+    evening = np.concatenate(
+        [
+            synthetic_song("samba", seconds=9).samples,
+            np.zeros(48_000),
+            synthetic_song("waltz", seconds=12).samples,
+        ]
+    )
+    prediction = api.post("/api/v1/predictions/", upload(sound_to_wav(Sound(evening, 16_000)))).json()
+    assert [entry.get("dance") for entry in prediction["result"]["details"]["timeline"]] == [
+        "Samba",
+        None,
+        "Waltz",
+    ]
+    assert "Waltz, at 30 bars a minute" in pages.get(f"/classify/{prediction['id']}/").text
+
+
+@pytest.mark.parametrize("keep", [False, True])
+def test_audio_is_kept_only_by_consent(starter, api, pages, keep):
+    prediction = Prediction.objects.get(
+        pk=api.post("/api/v1/predictions/", upload(song_file("jive")) | {"keep_audio": keep}).json()["id"]
+    )
+    assert bool(list(storage.walk(prediction.folder))) == keep
+    assert pages.get(f"/classify/{prediction.pk}/original").status_code == (200 if keep else 404)
+
+
+def test_a_moment_of_sound_is_too_short(starter, api, pages):
+    prediction = api.post("/api/v1/predictions/", upload(song_file("jive", 0, 1))).json()
+    assert (prediction["result"]["label"], prediction["result"]["answered"]) == (None, False)
+    assert "Too short" in pages.get(f"/classify/{prediction['id']}/").text
