@@ -46,11 +46,11 @@ class Style(StyleValidation):
         self.make_folds(Sample(self.clips))
 
     def make_folds(self, sample: Sample) -> list[folding.Fold]:
-        subsets = sample.subset(self.options["train_on"]), sample.subset(self.options["test_on"])
+        train_on, test_on = sample.subset(self.options["train_on"]), sample.subset(self.options["test_on"])
         if self.options["fold_field"]:
-            return folding.restrict(super().make_folds(sample), sample.labels, *subsets)
+            return folding.restrict(super().make_folds(sample), sample.labels, train_on, test_on)
         hold_out = self.options["hold_out"]
-        return folding.subset_folds(sample.labels, sample.fields, hold_out, *subsets, **self.dealing)
+        return folding.subset_folds(sample.labels, sample.fields, hold_out, train_on, test_on, **self.dealing)
 
     def plan(self) -> Plan:
         sample, folds = yield from self.sampling(until=0.6 if self.options["recipe"] == "default" else 0.1)

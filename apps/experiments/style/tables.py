@@ -40,8 +40,8 @@ def grid_cells(grid: str) -> list[Cell]:
     varied = [name for name, values in axes.items() if len(values) > 1]
     down, across = (varied[:-1], varied[-1:]) if len(varied) > 1 else (varied, [])
     cells = []
-    for values in product(*axes.values()):
-        options = dict(zip(axes, values, strict=True))
+    for combination in product(*axes.values()):
+        options = dict(zip(axes, combination, strict=True))
         row, column = (", ".join(f"{name}={options[name]}" for name in side) for side in (down, across))
         if options.get("recipe", "").lower() == "default":
             options = {name: value for name, value in options.items() if name not in RecipeOptions.only_with}

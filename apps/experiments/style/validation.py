@@ -1,6 +1,6 @@
 """Cross-validation of style recipes: the folds, the subsets and the step that tests one fold."""
 
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -87,14 +87,16 @@ class StyleValidation(Classification):
 
     def sampling(self, until: float) -> Generator[Stage, list[Any], tuple[Sample, list[folding.Fold]]]:
         """Cache the features, and deal the clips that have them into folds."""
-        unusable = yield from self.extracting(until)
-        positions = [position for position in range(len(self.clips)) if position not in unusable]
-        left_out = [f"“{self.clips[position].name}”: {reason}" for position, reason in unusable.items()]
-        sample = Sample([self.clips[position] for position in positions], positions, left_out)
+        sample = self.sample_without((yield from self.extracting(until)))
         try:
             return sample, self.make_folds(sample)
         except InputError as error:
-            raise InputError(f"Too few clips can be used. {left_out[0]}") from error
+            raise InputError(f"Too few clips can be used. {sample.left_out[0]}") from error
+
+    def sample_without(self, unusable: Mapping[int, str]) -> Sample:
+        positions = [position for position in range(len(self.clips)) if position not in unusable]
+        left_out = [f"“{self.clips[position].name}”: {reason}" for position, reason in unusable.items()]
+        return Sample([self.clips[position] for position in positions], positions, left_out)
 
     def fit_predict(
         self, recipe: Recipe, train: list[int], test: list[int], classes: list[str]

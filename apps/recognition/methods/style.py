@@ -1,0 +1,105 @@
+"""Naming the style of a dance."""
+
+from dataclasses import asdict
+
+from apps.datasets.models import Medium
+from apps.experiments.kinds.style import Style
+from apps.experiments.models import Run
+from apps.experiments.report import Report
+from apps.experiments.style.validation import Sample, StyleValidation
+from apps.recognition.method import Card, Method, Verdict, loaded, register
+from apps.recognition.models import ModelVersion, Prediction
+from apps.recognition.style_report import style_report
+from workers.errors import InputError
+from workers.motion.storage import motion_from_bytes
+from workers.style.default import DefaultRecipe, has_guessed_depth
+from workers.style.judging import LEAST_CONFIDENCE, judge
+from workers.style.model import StyleModel
+from workers.style.recipe import Features
+from workers.style.training import EVERYDAY_SHARE, STRANGE_SHARE, train_model
+from workers.types import Progress
+
+
+@register
+class StyleMethod(Method):
+    medium = Medium.MOTION
+    starter_name = "Street dance starter"
+
+    def can_train(self, run: Run) -> bool:
+        return run.kind == Style.kind and run.options["recipe"] == "default"
+
+    def train(self, run: Run, progress: Progress) -> tuple[bytes, Card]:
+        experiment = Style(run, lambda share: progress(0.05 * share))
+        sample = experiment.sample_without(dict(experiment.extract(list(range(len(run.clips))))))
+        features: dict[int, list[Features]] = {2: [], int(run.options["dimensions"]): []}
+        for done, clip in enumerate(sample.clips, start=1):
+            for dimensions, described in features.items():
+                described.append(experiment.features(clip, DefaultRecipe(dimensions)))
+            progress(0.05 + 0.4 * done / len(sample.clips))
+        model = train_model(
+            features,
+            sample.truth,
+            sample.classes,
+            StyleValidation.make_folds(experiment, sample),  # of all the clips, whatever subsets the run took
+            guessed_depth=any(has_guessed_depth(experiment.files.motion(c.content)) for c in sample.clips),
+            seed=run.options["seed"],
+            progress=lambda share: progress(0.45 + 0.55 * share),
+        )
+        return model.to_bytes(), card_of(experiment, sample)
+
+    def load(self, weights: bytes) -> StyleModel:
+        return StyleModel.from_bytes(weights)
+
+    def judge(self, version: ModelVersion, clip: bytes, progress: Progress) -> Verdict:
+        model, motion = loaded(version), motion_from_bytes(clip)
+        thresholds = version.thresholds(model.styles, LEAST_CONFIDENCE) if version.operating_point else ()
+        try:
+            judgement = judge(model, motion, thresholds)
+        except InputError as error:
+            return Verdict(None, 0, answered=False, message=str(error), probabilities={})
+        probabilities = {style: round(chance, 4) for style, chance in judgement.probabilities.items()}
+        confidence = probabilities[judgement.style]
+        return Verdict(
+            label=judgement.style,
+            confidence=confidence,
+            answered=not judgement.refusal,
+            message=judgement.refusal or f"{judgement.style}, with {min(confidence, 0.99):.0%} confidence.",
+            probabilities=probabilities,
+            details={
+                "seconds": motion.seconds,
+                "dimensions": judgement.dimensions,
+                "reasons": judgement.reasons,
+                "timeline": [asdict(span) for span in judgement.timeline],
+                "laban": [asdict(standing) for standing in judgement.laban],
+            },
+        )
+
+    def report(self, prediction: Prediction) -> Report:
+        return style_report(prediction)
+
+
+def card_of(experiment: Style, sample: Sample) -> Card:
+    dataset, report = experiment.job.dataset, experiment.report()
+    dancers = set(sample.fields.get("dancer", ())) - {""}
+    minutes = sum(clip.seconds for clip in sample.clips) / 60
+    limits = [
+        "It needs two seconds of one dancer's shoulders, elbows, wrists, hips, knees and ankles.",
+        f"It turns away the {STRANGE_SHARE:.0%} of held-out clips that are least like their style, and the "
+        f"{EVERYDAY_SHARE:.0%} that are most like synthetic standing, walking and squatting. "
+        "A style that it does not know often passes for a close one.",
+    ]
+    if experiment.options["dimensions"] == "3":
+        limits.append(
+            "The scores are for recordings like those it learnt from. Expect less of other skeletons, "
+            "of 2D keypoints and of video."
+        )
+    if "dancer" not in experiment.options["hold_out"]:
+        limits.append("Dancers were not held out, so it may be less right about strangers than it is sure.")
+    return Card(
+        classes=sample.classes,
+        data=f"{len(sample.clips):,} {'synthetic ' if dataset.synthetic else ''}clips of “{dataset}”, "
+        f"{minutes:,.0f} min in all{f', by {len(dancers):,} dancers' if len(dancers) > 1 else ''}.",
+        protocol=" ".join(report.notes),
+        scores=report.scores,
+        limits=limits,
+    )
