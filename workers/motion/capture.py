@@ -48,6 +48,18 @@ class Capture:
     notes: tuple[str, ...] = ()
     """What has been done so far, a sentence each."""
 
+    def with_plain_text(self) -> Self:
+        """Names come from the file, so they may be endless or hold what no database stores."""
+        return replace(
+            self,
+            names=tuple(map(_plain, self.names)),
+            part=_plain(self.part),
+            scheme=_plain(self.scheme),
+            units=_plain(self.units),
+            fields={_plain(name): _plain(value) for name, value in self.fields.items()},
+            notes=tuple(_plain(note, longest=1000) for note in self.notes),
+        )
+
     def noting(self, note: str, **changes: Any) -> Self:
         return replace(self, notes=(*self.notes, note), **changes)
 
@@ -56,3 +68,12 @@ class Capture:
         arrays = {name: value for name, value in vars(self).items() if isinstance(value, np.ndarray)}
         changes: dict[str, Any] = {name: array[poses] for name, array in arrays.items()}
         return replace(self, **changes)
+
+
+def _plain(text: str, longest: int = 150) -> str:
+    """A long text keeps its end, where names differ."""
+    return (
+        text
+        if text.isprintable() and len(text) <= longest
+        else "".join(filter(str.isprintable, text[-longest:]))
+    )

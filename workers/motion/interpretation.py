@@ -62,7 +62,7 @@ def interpret(capture: Capture, corrections: Corrections) -> Reading | None:
 
 def _layout(capture: Capture) -> str:
     _, joints, dimensions = capture.points.shape
-    digest = hashlib.sha256("\n".join(source_names(capture)).encode(errors="replace")).hexdigest()
+    digest = hashlib.sha256("\n".join(source_names(capture)).encode()).hexdigest()
     return f"{joints}x{dimensions}-{digest[:8]}"
 
 

@@ -57,7 +57,7 @@ def read_motions(
     limits.check_limit(size, limits.VIDEO_BYTES if suffix in VIDEO_SUFFIXES else limits.MOTION_BYTES, "bytes")
     reader = import_module(f"workers.motion.readers.{_reader_name(path)}")
     with np.errstate(all="ignore"):  # NaN stands for missing all through
-        captures = reader.read(path, corrections, progress)
+        captures = [capture.with_plain_text() for capture in reader.read(path, corrections, progress)]
         wanted = [capture for capture in captures if parts is None or capture.part in parts]
         readings = [reading for capture in wanted if (reading := interpret(capture, corrections))]
     if parts and (lost := set(parts) - {reading.part for reading in readings}):

@@ -48,6 +48,9 @@ class Found:
     """Of the list that each index is in, or 0 for a dictionary."""
     facts: Facts
 
+    def within(self, item: Any, index: int, length: int) -> "Found":
+        return Found(item, (*self.indices, index), (*self.lengths, length), self.facts)
+
 
 @dataclass
 class Series:
@@ -88,9 +91,7 @@ def captures_from_json(document: Any, frame_level: int | None = None) -> list[Ca
         capture
         for path, series in found.items()
         if (name := _clip_name(path, best)) is not None
-        for capture in _clips(
-            series.poses, name, _frame_level(series.poses) if frame_level is None else frame_level
-        )
+        for capture in _clips(series.poses, name, frame_level)
     ]
     limits.check_limit(len(captures), limits.CLIPS_IN_FILE, "clips")
     return captures if len(captures) > 1 else [replace(captures[0], part="")]
@@ -107,19 +108,13 @@ def _search(at: Found, path: tuple[str, ...], found: dict[tuple[str, ...], Serie
     if size := pose_size(node):
         found[path].poses.append(at)
         found[path].points += size
-    elif isinstance(node, list):
+    elif isinstance(node, list) and not is_number(node[0]):
         for index, item in enumerate(node):
-            if isinstance(item, list | dict):
-                _search(
-                    Found(item, (*at.indices, index), (*at.lengths, len(node)), at.facts),
-                    (*path, INDEX),
-                    found,
-                )
-    else:
+            _search(at.within(item, index, len(node)), (*path, INDEX), found)
+    elif isinstance(node, dict):
         for key, item in node.items():
             if FRAME_KEY.fullmatch(key):
-                index = int(moment(key, may_be_name=True))
-                _search(Found(item, (*at.indices, index), (*at.lengths, 0), at.facts), (*path, INDEX), found)
+                _search(at.within(item, int(moment(key, may_be_name=True)), 0), (*path, INDEX), found)
             elif isinstance(item, list | dict):
                 _search(replace(at, pose=item), (*path, key), found)
 
@@ -134,7 +129,10 @@ def _facts(node: dict[str, Any], depth: int = 2) -> Facts:
                 facts = _facts(value, depth - 1) | facts
         elif kind == "group" and isinstance(value, str | int):
             facts["fields"] = facts.get("fields", {}) | {key.lower(): str(value)}
-        elif kind and (not isinstance(value, list) or (value and not isinstance(value[0], list | dict))):
+        elif kind and isinstance(value, list):
+            if value and not isinstance(value[0], list | dict):
+                facts[kind] = value
+        elif kind and not isinstance(facts.get(kind), list):  # a score for each joint beats one for all
             facts[kind] = value
     return facts
 
@@ -172,16 +170,20 @@ def _frame_level(poses: list[Found]) -> int:
     return long_levels[-1] if long_levels else counts.index(max(counts))
 
 
-def _clips(poses: list[Found], name: str, level: int) -> list[Capture]:
+def _clips(poses: list[Found], name: str, level: int | None) -> list[Capture]:
+    level = _frame_level(poses) if level is None else level
     clips = defaultdict(list)
-    for found in poses:
-        named = found.facts.get("clip")
+    titles = [
+        str(title) if isinstance(title := found.facts.get("clip"), str | int) else "" for found in poses
+    ]
+    if len(set(titles)) > len({found.indices[: level + 1] for found in poses}) / 2:  # they name frames
+        titles = [""] * len(poses)
+    for found, title in zip(poses, titles, strict=True):
         numbers = [
             str(index + bool(length))
             for index, length in zip(found.indices[:level], found.lengths, strict=False)
         ]
-        is_name = isinstance(named, str | int) and not FRAME_KEY.fullmatch(f"{named}")
-        clips["/".join(filter(None, [name, *numbers, str(named) if is_name else ""]))].append(found)
+        clips["/".join(filter(None, [name, *numbers, title]))].append(found)
     return [replace(_capture(members, level), part=part) for part, members in clips.items()]
 
 
@@ -196,6 +198,8 @@ def _capture(poses: list[Found], level: int) -> Capture:
     names = facts.get("names")
     if isinstance(names, list) and len(names) == capture.points.shape[1] and isinstance(names[0], str):
         capture = replace(capture, names=tuple(map(str, names)))
+    if capture.confidence is None:
+        capture = replace(capture, confidence=_scores(poses, capture.points.shape[1]))
     size = facts.get("resolution")
     width, height = (
         size if isinstance(size, list) and len(size) == 2 else (facts.get("width"), facts.get("height"))
@@ -212,6 +216,14 @@ def _capture(poses: list[Found], level: int) -> Capture:
         units=facts["units"] if facts.get("units") in UNITS else "",
         fields=facts.get("fields", {}) | ({"label": str(label)} if isinstance(label, str | int) else {}),
     )
+
+
+def _scores(poses: list[Found], joints: int) -> FloatArray | None:
+    """Confidences that stand in a list of their own beside each pose, as MMPose has them."""
+    scores: list[Any] = [found.facts.get("confidence") for found in poses]
+    if all(isinstance(each, list) and len(each) == joints for each in scores):
+        return np.array([list(map(_positive, each)) for each in scores])
+    return None
 
 
 def _clock(poses: list[Found], kind: str, level: int) -> FloatArray | None:

@@ -72,6 +72,22 @@ def test_one_document_holds_several_clips(read_all, dance):
     ]
 
 
+def test_scores_may_stand_beside_the_points_and_files_may_name_frames(read, dance):
+    scores = [0.9] * 16 + [0.1]
+    frames = [
+        {"file": f"{n}.bmp", "instances": [{"keypoints": pose, "keypoint_scores": scores, "score": 1}]}
+        for n, pose in enumerate(dance.positions.tolist())
+    ]
+    assert np.isnan(read("a.json", json.dumps(frames)).motion.positions[..., 0]).sum(axis=0).tolist() == [
+        0
+    ] * 16 + [60]
+
+
+def test_names_are_made_fit_to_store(read, dance):
+    document = {"label": "Ji\0ve\ud800", "frames": dance.positions.tolist()}
+    assert read("a.json", json.dumps(document)).fields == {"label": "Jive"}
+
+
 def test_a_cut_document_says_where(read, dance):
     with pytest.raises(InputError, match="cut short at line 1, column 50"):
         read("a.json", json.dumps(dance.positions.tolist())[:500])
