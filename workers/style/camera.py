@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from workers.style.body import HIPS, RATE, SHOULDERS, STAGE, centre, resample, standard_size
+from workers.style.body import HIPS, RATE, SHOULDERS, centre, resample, standard_size
 from workers.types import FloatArray
 
 AZIMUTHS = (-75, -45, -15, 15, 45, 75)
@@ -39,13 +39,11 @@ def heading(points: FloatArray) -> float:
 
 
 def project(points: FloatArray, *, azimuth: float, elevation: float, distance: float) -> FloatArray:
-    """The picture of a camera that follows the hips. Angles are in radians, the distance in torso lengths."""
+    """The picture of a camera aimed at the origin. Angles are in radians."""
     x, y, z = points
     across, depth = _turned(x, z, azimuth)
     up, depth = _turned(y, depth, -elevation)
-    picture = np.stack([across, up]) / np.maximum(1 - depth / distance, 0.2)
-    picture[:, STAGE] = np.nan
-    return picture
+    return np.stack([across, up]) / np.maximum(1 - depth / distance, 0.2)
 
 
 def tracking_noise(shape: tuple[int, ...], size: float, random: np.random.Generator) -> FloatArray:

@@ -47,8 +47,7 @@ class DefaultRecipe:
             # Seeded by the clip, so that each gets cameras of its own, and always the same ones.
             views = training_views(body.points, np.random.default_rng(zlib.crc32(motion.positions.tobytes())))
             halves = cycle([starts[::2], starts[::-2][::-1]])  # views overlap enough to skip windows
-            described = [features["windows"], *map(describe, views, halves)]
-            features["views"] = np.vstack(described, dtype=np.float16)
+            features["views"] = np.array(list(map(describe, views, halves)), np.float16)
             features["view_profiles"] = np.array([profile(view, seen) for view in views])
         return features
 
@@ -95,7 +94,9 @@ def judgeable_body(motion: Motion) -> Body:
 
 
 def training_windows(clip: Features) -> FloatArray:
-    return clip.get("views", clip["windows"])
+    if "views" not in clip:
+        return clip["windows"]
+    return np.vstack([clip["windows"], *clip["views"]], dtype=np.float16)
 
 
 def known_columns(clips: Sequence[Features]) -> IntArray:

@@ -6,6 +6,7 @@ from itertools import count
 import numpy as np
 
 from workers.evaluation.folds import Fold
+from workers.style.camera import AZIMUTHS
 from workers.style.default import DefaultRecipe, known_columns, pooled, sharpened, training_windows
 from workers.style.descriptors import essential_columns
 from workers.style.discriminant import Discriminant, fit_discriminant
@@ -17,7 +18,9 @@ from workers.types import FloatArray, IntArray, Progress, ignore_progress
 
 STRANGE_SHARE = 0.1
 EVERYDAY_SHARE = 0.02
-"""The shares of held-out dances that each of the two limits turns away."""
+"""The most of the held-out dances that each of the two limits turns away."""
+NEVER_STRANGE, NEVER_EVERYDAY = 0.4, 0.05
+"""The lowest limits. Clips that are all very alike would otherwise set them absurdly tight."""
 EVERYDAY_CLIPS = 60
 
 Fit = Callable[[Sequence[Features], IntArray, IntArray], Discriminant]
@@ -79,15 +82,16 @@ def _head(
     for fold in folds:
         partial = fit([clips[clip] for clip in fold.train.tolist()], labels[fold.train], columns)
         for clip in fold.test.tolist():
-            chances = pooled(partial.probabilities(clips[clip]["windows"]))
+            windows = _as_filmed(clips[clip], clip)
+            chances = pooled(partial.probabilities(windows))
             probabilities[clip, partial.classes] = chances
-            strangeness.append(partial.strangeness(clips[clip]["windows"], int(chances.argmax())))
+            strangeness.append(partial.strangeness(windows, int(chances.argmax())))
     tested = np.concatenate([fold.test for fold in folds])
     profiles = [np.atleast_2d(clip.get("view_profiles", clip["profile"])) for clip in clips]
     return Head(
         dimensions,
         calibrating_power(probabilities[tested], labels[tested]),
-        _limit(strangeness, STRANGE_SHARE),
+        max(_limit(strangeness, STRANGE_SHARE), NEVER_STRANGE),
         fit(clips, labels, columns),
         Norms.of(np.vstack(profiles), labels.repeat([len(views) for views in profiles])),
     )
@@ -107,8 +111,13 @@ def _gate(fit: Fit, clips: Sequence[Features], labels: IntArray, folds: Sequence
     chances = []
     for fold in folds:
         partial = Gate(with_everyday(fold.train), limit=1)
-        chances += [partial.chances(clips[clip]["windows"]).sum() for clip in fold.test.tolist()]
-    return Gate(with_everyday(np.arange(len(clips))), _limit(chances, EVERYDAY_SHARE))
+        chances += [partial.chances(_as_filmed(clips[clip], clip)).sum() for clip in fold.test.tolist()]
+    return Gate(with_everyday(np.arange(len(clips))), max(_limit(chances, EVERYDAY_SHARE), NEVER_EVERYDAY))
+
+
+def _as_filmed(clip: Features, number: int) -> FloatArray:
+    """Real video is seldom clean and square on, so held-out clips take the simulated cameras in turn."""
+    return clip["views"][number % len(AZIMUTHS)].astype(np.float32) if "views" in clip else clip["windows"]
 
 
 def _limit(held_out: Sequence[float], share: float) -> float:

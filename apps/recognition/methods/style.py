@@ -84,8 +84,8 @@ def card_of(experiment: Style, sample: Sample) -> Card:
     minutes = sum(clip.seconds for clip in sample.clips) / 60
     limits = [
         "It needs two seconds of one dancer's shoulders, elbows, wrists, hips, knees and ankles.",
-        f"It turns away the {STRANGE_SHARE:.0%} of held-out clips that are least like their style, and the "
-        f"{EVERYDAY_SHARE:.0%} that are most like synthetic standing, walking and squatting. "
+        f"It turns away up to {STRANGE_SHARE:.0%} of held-out clips as unlike their style, and up to "
+        f"{EVERYDAY_SHARE:.0%} as too like synthetic standing, walking and squatting. "
         "A style that it does not know often passes for a close one.",
     ]
     if experiment.options["dimensions"] == "3":

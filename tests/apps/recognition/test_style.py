@@ -1,0 +1,86 @@
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
+from django.urls import reverse
+
+from apps.jobs import lifecycle
+from apps.recognition import versions
+from apps.recognition.models import TrainedModel
+from apps.recognition.ordering import create_training, predict
+from tests.support.app import finished_run, import_files, work
+from tests.support.files import dance_file
+from workers.errors import InputError
+from workers.motion.reading import read_motions
+from workers.style.judging import judge
+from workers.style.model import StyleModel
+
+BREAK = "motion_formats/gBR_sBM_cAll_d04_mBR0_ch01.pkl"
+
+
+def test_a_run_becomes_a_model_that_classifies_and_can_be_a_starter(dances, pages, monkeypatch, tmp_path):
+    import_files(dances, {"Sway/short.npz": dance_file("Sway", seconds=1)})
+    run = finished_run(dances, "style", hold_out="none", folds=2, dimensions=2)
+    lifecycle.start(create_training(run.owner, run, "Ours"))
+    work()
+    model = TrainedModel.objects.get(name="Ours")
+    assert model.champion.card["data"].startswith("8 clips of “Studio”")
+    assert any("Dancers were not held out" in limit for limit in model.champion.card["limits"])
+
+    def classify():
+        upload = {"file": SimpleUploadedFile("new.npz", dance_file("Sway", 0, 0)), "model": model.pk}
+        return pages.post(reverse("classify"), upload, follow=True).text
+
+    page = classify()
+    assert all(part in page for part in ("Sway, with", "<style-timeline", "Laban profile", "usual in Sway"))
+    model.versions.update(operating_point={"by_class": {"Sway": 2}})
+    assert "Not sure enough" in classify()
+
+    monkeypatch.setattr(versions, "STARTERS", tmp_path / "starters")
+    call_command("build_starter", "Ours", "--credit", "Synthetic.", "--user", run.owner.username)
+    assert StyleModel.from_bytes((tmp_path / "starters/motion.npz").read_bytes()).styles == ["Bounce", "Sway"]
+    assert json.loads((tmp_path / "starters/motion.json").read_text())["credits"] == ["Synthetic."]
+
+
+def test_a_paper_run_cannot_become_a_model(run):
+    with pytest.raises(InputError, match="default recipe"):
+        create_training(run.owner, run, "")
+
+
+def test_a_short_clip_is_told_so(owner, pages):
+    prediction = predict(owner, SimpleUploadedFile("blink.npz", dance_file(seconds=1)), None, None)
+    prediction.refresh_from_db()
+    assert (prediction.result["label"], prediction.result["answered"]) == (None, False)
+    assert "too short to judge" in pages.get(prediction.get_absolute_url()).text
+
+
+@pytest.fixture(scope="module")
+def starter():
+    return StyleModel.from_bytes((versions.STARTERS / "motion.npz").read_bytes())
+
+
+def test_the_starter_names_a_dance_however_it_is_recorded(starter, samples):
+    dance = read_motions(samples / BREAK)[0].motion
+    for motion in (
+        dance,
+        replace(dance, positions=dance.positions[::2, :, ::-1] * [0.01, 0.01, -0.01], fps=30),
+        replace(dance, positions=dance.positions[..., :2]),
+    ):
+        judgement = judge(starter, motion)
+        assert (judgement.style, judgement.refusal) == ("Break", "")
+
+
+@pytest.mark.parametrize("name", ["motion_formats/walk.bvh", "long_captures/bharatanatyam_dancer_a.bvh"])
+def test_the_starter_refuses_what_is_none_of_its_styles(starter, samples, name):
+    assert judge(starter, read_motions(samples / name)[0].motion).refusal
+
+
+@pytest.mark.parametrize("dimensions", [3, 2])
+@pytest.mark.parametrize("jitter_cm", [0, 1])
+def test_the_starter_refuses_standing_still(starter, samples, dimensions, jitter_cm):
+    dance = read_motions(samples / BREAK)[0].motion
+    jitter = np.random.default_rng(0).normal(scale=jitter_cm, size=dance.positions.shape)
+    assert judge(starter, replace(dance, positions=(dance.positions[0] + jitter)[..., :dimensions])).refusal

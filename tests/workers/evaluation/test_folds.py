@@ -1,0 +1,121 @@
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from workers.errors import InputError
+from workers.evaluation import folds as folding
+from workers.evaluation.folds import default_hold_out, make_folds, shared_fields, subset_folds
+
+
+def studio(styles=3, dancers=3, choreographies=6, tempos=2):
+    """Like AIST++: a dancer has one style, and dances all of its choreographies."""
+    clips = list(product(range(styles), range(dancers), range(choreographies), range(tempos)))
+    fields = {
+        "dancer": [f"d{s}-{d}" for s, d, _, _ in clips],
+        "choreography": [f"c{s}-{c}" for s, _, c, _ in clips],
+        "take": [f"t{s}-{d}-{c}" for s, d, c, _ in clips],
+        "level": ["advanced" if c == 0 else "basic" for _, _, c, _ in clips],
+    }
+    return [f"style {s}" for s, *_ in clips], fields
+
+
+def held_out_clips(folds):
+    return sorted(np.concatenate([fold.test for fold in folds]).tolist())
+
+
+@given(st.integers(0, 2**31), st.integers(1, 3), st.integers(2, 6))
+def test_every_clip_is_tested_once_and_shares_no_held_out_value(seed, field_count, count):
+    random = np.random.default_rng(seed)
+    labels = random.integers(3, size=400).astype(str).tolist()
+    fields = {
+        f"f{n}": random.integers(random.integers(4, 300), size=400).astype(str) for n in range(field_count)
+    }
+    folds = make_folds(labels, fields, list(fields), count=count, seed=seed)
+    assert held_out_clips(folds) == list(range(400))
+    assert len(folds) <= folding.MOST_CROSSED_FOLDS
+    for fold, values in product(folds, fields.values()):
+        assert not set(values[fold.train]) & set(values[fold.test])
+
+
+@pytest.mark.parametrize(
+    ("hold_out", "folds"),
+    [([], 5), (["take"], 5), (["dancer"], 3), (["take", "dancer"], 3), (["dancer", "choreography"], 9)],
+)
+def test_only_fields_that_cut_across_each_other_are_crossed(hold_out, folds):
+    assert len(make_folds(*studio(), hold_out)) == folds
+
+
+def test_folds_are_stratified():
+    labels = ["common"] * 50 + ["rare"] * 5
+    assert [np.take(labels, fold.test).tolist() for fold in make_folds(labels, {})] == [
+        ["common"] * 10 + ["rare"]
+    ] * 5
+
+
+def test_the_seed_alone_decides_the_folds():
+    def dealt(seed):
+        return [fold.test.tolist() for fold in make_folds(*studio(), ["take"], seed=seed)]
+
+    assert dealt(1) == dealt(1) != dealt(2)
+
+
+def test_clips_with_an_empty_or_differently_typed_value_stay_together():
+    dancers = ["", " ", "Ana", "ana ", "Bo", "BO"] * 2
+    folds = make_folds(["a"] * 6 + ["b"] * 6, {"dancer": dancers}, ["dancer"])
+    assert sorted(fold.test.tolist() for fold in folds) == [[0, 1, 6, 7], [2, 3, 8, 9], [4, 5, 10, 11]]
+
+
+def test_the_default_is_the_strictest_hold_out_that_the_clips_allow():
+    labels, fields = studio()
+    assert default_hold_out(labels, fields) == ("dancer", "choreography")
+    assert default_hold_out(*studio(dancers=1)) == ("choreography",)
+    assert default_hold_out(*studio(choreographies=1)) == ("dancer",)
+    assert default_hold_out(labels, {}) == ()
+
+
+def test_what_is_still_shared():
+    labels, fields = studio()
+    fields["note"] = [""] * len(labels)
+    assert shared_fields(make_folds(labels, fields, ["dancer"]), fields) == {"choreography": 1, "level": 1}
+
+
+def test_own_folds_in_natural_order_and_a_train_test_column():
+    labels = ["a", "b"] * 3
+    numbered = folding.folds_from_column(labels, {"fold": ["10", "10", "2", "2", "", ""]}, "fold")
+    assert [fold.test.tolist() for fold in numbered] == [[2, 3], [0, 1]]
+    (fold,) = folding.folds_from_column(labels, {"split": ["Train"] * 4 + ["TEST"] * 2}, "split")
+    assert (fold.train.tolist(), fold.test.tolist()) == ([0, 1, 2, 3], [4, 5])
+
+
+def test_a_class_that_a_fold_never_learnt_is_named():
+    labels = ["a", "b", "a", "b", "c"]
+    folds = folding.folds_from_column(labels, {"fold": list("11222")}, "fold")
+    assert folding.unlearnt_classes(folds, labels) == ["c"]
+
+
+@pytest.mark.parametrize(("hold_out", "count"), [([], 1), (["take"], 1), (["dancer"], 3)])
+def test_subsets_need_folds_only_where_they_share_something(hold_out, count):
+    labels, fields = studio()
+    basic = folding.select(fields, "level", ["Basic"])
+    folds = subset_folds(labels, fields, hold_out, basic, ~basic)
+    assert len(folds) == count
+    assert held_out_clips(folds) == np.flatnonzero(~basic).tolist()
+    assert all(basic[fold.train].all() for fold in folds)
+    assert not shared_fields(folds, fields).keys() & hold_out
+
+
+@pytest.mark.parametrize(
+    ("clips", "hold_out", "message"),
+    [
+        (studio(styles=1), [], "fewer than two labels"),
+        (studio(dancers=1), ["dancer"], "“style 0” has only one dancer"),
+        (studio(), ["song"], "no field “song”; choose from choreography, dancer"),
+        ((["a", "a", "b"], {}), [], "“b” has only one clip"),
+    ],
+)
+def test_impossible_folds_say_why(clips, hold_out, message):
+    with pytest.raises(InputError, match=message):
+        make_folds(*clips, hold_out)

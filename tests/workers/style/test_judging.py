@@ -1,0 +1,102 @@
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+import pytest
+
+from workers.errors import InputError
+from workers.evaluation.folds import make_folds
+from workers.motion.skeletons import COCO
+from workers.motion.synthetic import STYLES, synthetic_dance
+from workers.style import laban, training
+from workers.style.body import standard_body
+from workers.style.default import DefaultRecipe, sharpened
+from workers.style.everyday import ACTIVITIES, everyday_motion
+from workers.style.judging import judge
+from workers.style.model import StyleModel
+
+KNOWN = list(STYLES[:3])
+DANCE = synthetic_dance("Sway", dancer=2, choreography=20)
+
+
+@pytest.fixture(scope="module")
+def model():
+    clips = list(product(range(3), range(8)))
+    motions = [synthetic_dance(KNOWN[style], number, number, seconds=4) for style, number in clips]
+    features = {d: [DefaultRecipe(d).features(motion) for motion in motions] for d in (3, 2)}
+    labels = np.array([style for style, _ in clips])
+    trained = training.train_model(features, labels, KNOWN, make_folds(labels.astype(str), {}, count=2))
+    return StyleModel.from_bytes(trained.to_bytes())
+
+
+@pytest.mark.parametrize(
+    ("motion", "dimensions"),
+    [
+        (DANCE, 3),
+        (replace(DANCE, hip_centred=True), 3),
+        (replace(DANCE, positions=DANCE.positions[..., :2]), 2),
+        (replace(DANCE, positions=DANCE.positions[..., :2] * [-300, 300]), 2),
+        (replace(DANCE, skeleton=replace(COCO, scheme="MediaPipe-33")), 2),
+    ],
+    ids=["capture", "hip-centred", "flat", "from behind", "guessed depth"],
+)
+def test_each_kind_of_recording_is_answered(model, motion, dimensions):
+    judgement = judge(model, motion)
+    assert (judgement.style, judgement.refusal, judgement.dimensions) == ("Sway", "", dimensions)
+    assert sum(judgement.probabilities.values()) == pytest.approx(1)
+    assert any("as is usual in Sway" in reason for reason in judgement.reasons)
+    assert {standing.measure.category for standing in judgement.laban} == {"Body", "Effort", "Shape", "Space"}
+
+
+@pytest.mark.parametrize("activity", ACTIVITIES)
+def test_everyday_movement_is_refused_by_name(model, activity):
+    assert activity in judge(model, everyday_motion(activity, np.random.default_rng(99))).refusal
+
+
+def test_a_threshold_replaces_the_usual_least_confidence(model):
+    assert judge(model, DANCE, thresholds=[0, 2, 0]).refusal.startswith("Not sure enough")
+    assert not judge(model, DANCE, thresholds=[2, 0, 2]).refusal
+
+
+def test_the_timeline_follows_a_change_of_style_and_leaves_gaps(model):
+    bounce = synthetic_dance("Bounce", dancer=2, choreography=20).positions
+    positions = np.concatenate([DANCE.positions, bounce, bounce * np.nan, bounce])
+    timeline = judge(model, replace(DANCE, positions=positions)).timeline
+    assert [span.style for span in timeline] == ["Sway", "Bounce", "Bounce"]
+    edges = [edge for span in timeline for edge in (span.start, span.end)]
+    assert edges == pytest.approx([0, 8, 8, 16, 24, 32], abs=1)
+
+
+def test_calibration_undoes_overconfidence():
+    random = np.random.default_rng(0)
+    honest = random.dirichlet(np.ones(4), size=3000)
+    truth = (honest.cumsum(axis=1) < random.random((3000, 1))).sum(axis=1)
+    assert training.calibrating_power(sharpened(honest, 4), truth) == pytest.approx(1 / 4, rel=0.1)
+
+
+def test_a_few_right_answers_do_not_prove_certainty():
+    probabilities = np.array([[0.9, 0.1]] * 8)
+    power = training.calibrating_power(probabilities, np.zeros(8, int))
+    assert sharpened(probabilities[0], power)[0] == pytest.approx(0.95, abs=0.01)
+
+
+def test_a_model_of_other_features_is_refused(model, monkeypatch):
+    stored = model.to_bytes()
+    monkeypatch.setattr("workers.style.model.FEATURE_VERSION", 0)
+    with pytest.raises(InputError, match="train it again"):
+        StyleModel.from_bytes(stored)
+
+
+def test_laban_measures_move_as_their_words_say():
+    def profile(motion):
+        points = standard_body(motion).points
+        values = laban.profile(points, np.ones(points.shape[2], bool))
+        return {measure.name: value for measure, value in zip(laban.MEASURES, values, strict=True)}
+
+    sway, kick, twirl = (profile(synthetic_dance(style, 0, 0)) for style in ("Sway", "Kick", "Twirl"))
+    assert sway["Hand level"] > kick["Hand level"]
+    assert kick["Foot lift"] > 2 * sway["Foot lift"]
+    assert twirl["Turning"] > 2 * sway["Turning"]
+    hurried = profile(replace(synthetic_dance("Sway", 0, 0), fps=60))
+    assert hurried["Arm work"] == pytest.approx(2 * sway["Arm work"], rel=0.1)
+    assert hurried["Reach"] == pytest.approx(sway["Reach"], rel=0.01)
