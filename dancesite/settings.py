@@ -26,10 +26,12 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-BEHIND_HTTPS_PROXY = PUBLIC_URL.startswith("https://")
+OWN_CERTIFICATE = env.str("DANCESITE_OWN_CERTIFICATE", "")  # its folder, set by `serve --https`
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
+BEHIND_HTTPS_PROXY = PUBLIC_URL.startswith("https://") and not OWN_CERTIFICATE
 if BEHIND_HTTPS_PROXY:
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
-    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_REDIRECT = True
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
@@ -105,6 +107,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 REDIS_URL = env.str("REDIS_URL", "")
 WORKERS = env.int("DANCESITE_WORKERS", min(os.cpu_count() or 1, 8))
+FEEDBACK_AUDIO_DAYS = env.int("DANCESITE_FEEDBACK_DAYS", 30)
 HEARTBEAT_TIMEOUT = env.float("DANCESITE_HEARTBEAT_TIMEOUT", 30)
 
 STORAGES = {

@@ -42,5 +42,5 @@ def sign_in_path(user: User) -> str:
     return reverse("sign-in-link", args=[user.pk, tokens.make_token(user)])
 
 
-def sign_in_link(user: User, port: int = 8000) -> str:
-    return (settings.PUBLIC_URL or f"http://localhost:{port}") + sign_in_path(user)
+def site_address(port: int) -> str:
+    return settings.PUBLIC_URL or f"http://localhost:{port}"

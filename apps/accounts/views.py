@@ -1,9 +1,12 @@
+from pathlib import Path
+
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import PasswordChangeForm, SetPasswordForm
 from django.contrib.auth.models import User
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_GET, require_POST
@@ -44,3 +47,13 @@ def renew_token(request: SignedInRequest) -> HttpResponse:
     Token.objects.filter(user=request.user).delete()
     Token.objects.create(user=request.user)
     return redirect("account")
+
+
+@login_not_required
+@require_GET
+def certificate(request: HttpRequest) -> HttpResponse:
+    """The authority that phones install to trust `serve --https`."""
+    if not settings.OWN_CERTIFICATE:
+        raise Http404
+    authority = Path(settings.OWN_CERTIFICATE, "authority.crt").read_bytes()
+    return HttpResponse(authority, "application/x-x509-ca-cert")

@@ -22,6 +22,8 @@ class Card:
     scores: dict[str, str]
     limits: list[str]
     credits: list[str] = field(default_factory=list)
+    curve: list[list[float]] = field(default_factory=list)
+    """Rows of [coverage, accuracy] in cross-validation."""
 
 
 @dataclass(frozen=True)

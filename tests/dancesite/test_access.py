@@ -24,7 +24,9 @@ from tests.support.files import dance_file
 
 SECRET = "Studio"
 """The name of the owner's dataset and model."""
-OPEN_TO_ALL = re.compile(r"/(sign-in/|sign-out/|healthz|listen/|api/v1/(schema|docs|listen)/)")
+OPEN_TO_ALL = re.compile(
+    r"/(sign-in/|sign-out/|healthz|certificate.crt|listen/|api/v1/(schema|docs|listen)/)"
+)
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
 

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from apps.accounts.sign_in import acting_user, sign_in_link
+from apps.accounts.sign_in import acting_user, sign_in_path, site_address
 from dancesite import command
 
 
@@ -13,4 +13,4 @@ class Command(command.Command):
         parser.add_argument("--port", type=int, default=8000)
 
     def handle(self, user: str | None, port: int, **options: Any) -> None:
-        self.stdout.write(sign_in_link(acting_user(user), port))
+        self.stdout.write(site_address(port) + sign_in_path(acting_user(user)))

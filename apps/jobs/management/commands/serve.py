@@ -1,4 +1,5 @@
 import logging
+import os
 import socket
 from argparse import ArgumentParser
 from typing import Any
@@ -6,7 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection
 
-from apps.accounts.sign_in import first_user, sign_in_link
+from apps.accounts.sign_in import first_user, sign_in_path, site_address
 from apps.jobs import recovery
 from apps.jobs.execution import worker_name
 from apps.jobs.models import Queue
@@ -21,30 +22,47 @@ class Command(command.Command):
     help = "Start the web server and the workers. Ctrl-C stops them all."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--host", default="127.0.0.1")
+        parser.add_argument(
+            "--host", help="the interface to listen on; default: localhost, or all with --https"
+        )
+        parser.add_argument(
+            "--https", metavar="ADDRESS", help="serve this network at this name or IP address"
+        )
         parser.add_argument("--port", type=int, default=8000)
         parser.add_argument(
             "--workers", type=int, default=settings.WORKERS, help="besides the one for imports"
         )
 
-    def handle(self, host: str, port: int, workers: int, **options: Any) -> None:
+    def handle(self, host: str | None, https: str | None, port: int, workers: int, **options: Any) -> None:
+        host = host or ("0.0.0.0" if https else "127.0.0.1")
         require_free(host, port)
+        site = use_own_certificate(https.lower(), port) if https else site_address(port)
         user = first_user()
         commands = [["web", "--host", host, "--port", str(port)], ["worker", "--queues", Queue.IMPORTS]]
         supervisor = Supervisor(commands + [["worker"]] * workers, lambda pid: release([pid], crashed=True))
         supervisor.start()
         try:
-            link = sign_in_link(user, port) if not user.has_usable_password() else ""
+            path = "/" if user.has_usable_password() else sign_in_path(user)
             while not (is_listening(host, port) or supervisor.stopping.wait(0.05)):
                 if supervisor.children[0].poll() is not None:
                     raise InputError("The web server could not start; the reason is above.")
             self.stdout.write(f"Dancesite is running, with its data in {settings.DATA_DIR}. Ctrl-C stops it.")
-            self.stdout.write(f"Open {link or settings.PUBLIC_URL or f'http://localhost:{port}/'}")
+            self.stdout.write(f"Open {site}{path}")
             self.stdout.flush()
             supervisor.watch()
         finally:
             supervisor.stop()
             release([child.pid for child in supervisor.children], crashed=False)
+
+
+def use_own_certificate(address: str, port: int) -> str:
+    """Set the children's environment for HTTPS, and return the site's address."""
+    from dancesite import certificates
+
+    folder = certificates.folder_for(settings.DATA_DIR, address)
+    certificates.issue(folder, address)
+    os.environ.update(DANCESITE_URL=f"https://{address}:{port}", DANCESITE_OWN_CERTIFICATE=str(folder))
+    return os.environ["DANCESITE_URL"]
 
 
 def release(pids: list[int], *, crashed: bool) -> None:

@@ -1,6 +1,8 @@
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
@@ -20,6 +22,7 @@ class Command(command.Command):
 
     def handle(self, host: str, port: int, processes: int, **options: Any) -> None:
         die_with_supervisor()
+        certificate = Path(settings.OWN_CERTIFICATE) if settings.OWN_CERTIFICATE else None
         Granian(
             "dancesite.wsgi:application",
             address=host,
@@ -29,6 +32,8 @@ class Command(command.Command):
             blocking_threads=8,
             backpressure_timeout=10_000,
             respawn_failed_workers=True,
+            ssl_cert=certificate and certificate / "server.crt",
+            ssl_key=certificate and certificate / "server.key",
             websockets=False,
             log_level=LogLevels.error,
         ).serve()
