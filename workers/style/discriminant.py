@@ -123,9 +123,11 @@ def _solve_pairs(means: FloatArray, covariances: FloatArray, ridge: FloatArray) 
 
     The pooled covariance is close to every pair's, so with it as preconditioner a few steps suffice.
     """
+    from scipy.linalg import cho_factor, cho_solve  # here, because applying a model needs NumPy alone
+
     first, second = np.triu_indices(len(means), 1)
     pooled = covariances.mean(axis=0)
-    preconditioner = np.linalg.inv(pooled + np.diag(ridge))
+    preconditioner = cho_factor(pooled + np.diag(ridge), overwrite_a=True, check_finite=False)
 
     def times_covariance(vectors: FloatArray) -> FloatArray:
         product = (1 - OWN_COVARIANCE) * vectors @ pooled + vectors * ridge
@@ -138,7 +140,7 @@ def _solve_pairs(means: FloatArray, covariances: FloatArray, ridge: FloatArray) 
     weights, direction = np.zeros_like(residual), np.zeros_like(residual)
     previous = np.ones((len(residual), 1), np.float32)
     for _ in range(SOLVER_STEPS):
-        gradient = residual @ preconditioner
+        gradient = cho_solve(preconditioner, residual.T, check_finite=False).T
         size = np.vecdot(residual, gradient)[:, None]
         direction = gradient + size / previous * direction
         bent = times_covariance(direction)

@@ -21,7 +21,8 @@ EVERYDAY_SHARE = 0.02
 """The most of the held-out dances that each of the two limits turns away."""
 NEVER_STRANGE, NEVER_EVERYDAY = 0.4, 0.05
 """The lowest limits. Clips that are all very alike would otherwise set them absurdly tight."""
-EVERYDAY_CLIPS = 60
+EVERYDAY_CLIPS = (15, 60)
+"""Of each activity: as many as there are dances, within these bounds."""
 
 Fit = Callable[[Sequence[Features], IntArray, IntArray], Discriminant]
 """Learns from clips, their labels and the columns to use."""
@@ -99,7 +100,7 @@ def _head(
 
 def _gate(fit: Fit, clips: Sequence[Features], labels: IntArray, folds: Sequence[Fold], seed: int) -> Gate:
     random = np.random.default_rng(seed)
-    activities = np.arange(len(ACTIVITIES)).repeat(EVERYDAY_CLIPS)
+    activities = np.arange(len(ACTIVITIES)).repeat(np.clip(len(clips), *EVERYDAY_CLIPS))
     everyday = [
         DefaultRecipe(2).features(everyday_motion(ACTIVITIES[n], random)) for n in activities.tolist()
     ]

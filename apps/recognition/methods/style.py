@@ -2,6 +2,8 @@
 
 from dataclasses import asdict
 
+import numpy as np
+
 from apps.datasets.models import Medium
 from apps.experiments.kinds.style import Style
 from apps.experiments.models import Run
@@ -11,6 +13,8 @@ from apps.recognition.method import Card, Method, Verdict, loaded, register
 from apps.recognition.models import ModelVersion, Prediction
 from apps.recognition.style_report import style_report
 from workers.errors import InputError
+from workers.evaluation.curves import accuracy_curve
+from workers.evaluation.thresholds import Guesses
 from workers.motion.storage import motion_from_bytes
 from workers.style.default import DefaultRecipe, has_guessed_depth
 from workers.style.judging import LEAST_CONFIDENCE, judge
@@ -82,6 +86,8 @@ def card_of(experiment: Style, sample: Sample) -> Card:
     dataset, report = experiment.job.dataset, experiment.report()
     dancers = set(sample.fields.get("dancer", ())) - {""}
     minutes = sum(clip.seconds for clip in sample.clips) / 60
+    probabilities = np.array([prediction.probabilities for prediction in experiment.predictions])
+    truth = np.searchsorted(sample.classes, [prediction.clip.label for prediction in experiment.predictions])
     limits = [
         "It needs two seconds of one dancer's shoulders, elbows, wrists, hips, knees and ankles.",
         f"It turns away up to {STRANGE_SHARE:.0%} of held-out clips as unlike their style, and up to "
@@ -102,4 +108,5 @@ def card_of(experiment: Style, sample: Sample) -> Card:
         protocol=" ".join(report.notes),
         scores=report.scores,
         limits=limits,
+        curve=accuracy_curve(Guesses.of(probabilities, truth)),
     )
