@@ -48,8 +48,11 @@ def compare(first: Motion, second: Motion) -> Comparison:
     # A first guess at the timing gives the size and facing, which give a better timing, and so on.
     matched: FloatArray = evenly
     for _ in range(3):
-        poses = _matched_to(reference.poses, poses, matched.round().astype(int))
-        matched = align(_movement(reference.poses), _movement(poses))
+        frames = matched.round().astype(int)
+        poses = _matched_to(reference.poses, poses, frames)
+        # A difference in build, left in, would pull the alignment towards even timing.
+        build = (poses[frames] - reference.poses).mean(axis=0)
+        matched = align(reference.poses.reshape(len(evenly), -1), (poses - build).reshape(len(poses), -1))
 
     nearest, everything = matched.round().astype(int), np.arange(len(evenly))
     seconds = np.interp(matched, np.arange(len(poses)), other.frames / second.fps)
@@ -75,11 +78,6 @@ def _with_joints(motion: Motion, names: list[str]) -> Motion:
     return replace(
         motion, positions=motion.positions[:, kept], skeleton=skeleton, filled=filled, image_points=None
     )
-
-
-def _movement(poses: FloatArray) -> FloatArray:
-    """Without the mean pose, as a difference in build would pull the alignment towards even timing."""
-    return (poses - poses.mean(axis=0)).reshape(len(poses), -1)
 
 
 def _matched_to(reference: FloatArray, poses: FloatArray, frames: IntArray) -> FloatArray:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workers.errors import InputError
 from workers.reconstruction.clustering import kmeans, nearest
 from workers.reconstruction.hmm import GMMHMM, CategoricalHMM, GaussianHMM, MixtureEmissions
 from workers.reconstruction.lattice import forward_backward
@@ -11,6 +12,7 @@ from workers.reconstruction.settings import FAMILIES, Candidate, ModelSettings
 from workers.types import FloatArray, IntArray
 
 TOLERANCE = 1e-3  # nats a frame
+MOST_DENSITIES = 1 << 28  # components × frames, which is a gigabyte
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,8 @@ def fit_model(
         return DiscreteModel(
             CategoricalHMM(n_features=mixtures, **shared).fit(symbols[:, None], lengths), centroids
         )
+    if states * mixtures * len(frames) > MOST_DENSITIES:
+        raise InputError(f"A {candidate} is too large for so long a clip; allow fewer states or mixtures.")
     hmm = GMMHMM(n_mix=mixtures, **shared) if family == "gmm" else GaussianHMM(**shared)
     hmm.min_covar = floor
     return ContinuousModel(hmm.fit(frames, lengths))

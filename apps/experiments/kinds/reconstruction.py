@@ -65,26 +65,22 @@ class Reconstruction(PerformanceExperiment):
             until = 0.6 * (generation + 1) / (generation + 5)
             yield from self.fitting(search, trials, candidates, f"Generation {generation}", until)
         drawn = search.random_draws() if self.options["random_search"] and not candidates else []
-        if (unfitted := search.unfitted([each for draws in drawn for each in draws])) and self.seconds_left(
-            trials
-        ) > 0:
+        unfitted = search.unfitted([candidate for draws in drawn for candidate in draws])
+        if unfitted and self.seconds_left(trials) > 0:
             yield from self.fitting(search, trials, unfitted, "Random search, for comparison", 0.9)
         cut_short = bool(candidates or search.unfitted(unfitted))
+        state = search_state(search, trials, [] if cut_short else drawn)
 
         bests = search.best_by_family()
-        calls = [
-            Call(self.rebuild, candidate=bests[0]),
-            *(Call(self.assess, candidate=best) for best in bests),
-        ]
+        winner = bests[0]
+        calls = [Call(self.rebuild, candidate=winner), *(Call(self.assess, candidate=best) for best in bests)]
+        rebuilt, *families = yield Stage("Testing the best models", calls, 0.95, state)
+        sweep, folds = [], []
         if self.options["checks"]:
-            calls += [Call(self.sweep, candidate=bests[0])]
-            calls += [Call(self.check_fold, candidate=bests[0], fold=fold) for fold in range(FOLDS)]
-        state = search_state(search, trials, [] if cut_short else drawn)
-        rebuilt, *rest = yield Stage("Testing the best models", calls, 1, state)
-        families, (sweep, *folds) = rest[: len(bests)], rest[len(bests) :] or [[]]
-        return (
-            state | rebuilt | {"families": families, "sweep": sweep, "folds": folds, "cut_short": cut_short}
-        )
+            calls = [Call(self.check_fold, candidate=winner, fold=fold) for fold in range(FOLDS)]
+            calls.insert(0, Call(self.sweep, candidate=winner))
+            sweep, *folds = yield Stage("Checking on five folds, and at other PCA sizes", calls, 1, state)
+        return dict(state | rebuilt, families=families, sweep=sweep, folds=folds, cut_short=cut_short)
 
     def seconds_left(self, trials: list[dict[str, Any]]) -> float:
         return 60 * (self.options["minutes"] or math.inf) - sum(trial["seconds"] for trial in trials)
@@ -102,9 +98,8 @@ class Reconstruction(PerformanceExperiment):
         by_size = sorted(candidates, key=lambda each: (each.family == "gmm") * each.states * each.mixtures)
         seconds = self.seconds_left(trials) / steps if self.options["minutes"] else None
         calls = [Call(self.fit, candidates=by_size[step::steps], seconds=seconds) for step in range(steps)]
-        batches = yield Stage(
-            f"{activity}: {len(trials):,} candidates fitted", calls, until, search_state(search, trials, [])
-        )
+        preview = search_state(search, trials, [])
+        batches = yield Stage(f"{activity}: {len(trials):,} candidates fitted", calls, until, preview)
         fitted = [trial for batch in batches for trial in batch]
         trials += fitted
         search.tell({Candidate(*trial["candidate"]): trial["fitness"] for trial in fitted})
@@ -113,12 +108,10 @@ class Reconstruction(PerformanceExperiment):
         """At least the first candidate, and the others while there is time."""
         from workers.reconstruction.fitness import try_candidates
 
-        recipe = self.recipe
+        recipe, validation = self.recipe, self.recipe.performance.split().validation
         trials: list[dict[str, Any]] = []
         start = last = time.process_time()
-        for trial in try_candidates(
-            recipe, list(map(Candidate._make, candidates)), recipe.performance.split().validation
-        ):
+        for trial in try_candidates(recipe, [Candidate(*each) for each in candidates], validation):
             before, last = last, time.process_time()
             trials.append(asdict(trial) | {"seconds": round(last - before, 4)})
             self.progress(len(trials) / len(candidates))
@@ -169,6 +162,7 @@ class Reconstruction(PerformanceExperiment):
             "mean_pose_metrics": asdict(mean_pose_metrics(recipe, split.test)),
             "trace": asdict(Trace.of(performance, recipe.latent(everything))),
             "errors": joint_map(errors * Scale.of(original.units, performance.height).factor, original),
+            "trimmed_seconds": self.clip.corrections.get("trim", [0])[0] / original.fps,
             "motifs": [asdict(motif) | {"name": ""} for motif in motifs],
         }
 
@@ -215,7 +209,7 @@ class Reconstruction(PerformanceExperiment):
     def exports(self) -> dict[str, Callable[[], bytes]]:
         return super().exports() | {
             "motifs.csv": lambda: motifs_csv(motifs_of(self.job)),
-            "motifs.vtt": lambda: motifs_webvtt(motifs_of(self.job)),
+            "motifs.vtt": lambda: motifs_webvtt(motifs_of(self.job), self.job.result["trimmed_seconds"]),
         }
 
 

@@ -51,10 +51,11 @@ def motifs_csv(motifs: list[Motif]) -> bytes:
     return csv_bytes([["start_seconds", "stop_seconds", "motif", "name", "key_pose_seconds"], *rows])
 
 
-def motifs_webvtt(motifs: list[Motif]) -> bytes:
-    """Chapters or subtitles for the performance's video."""
+def motifs_webvtt(motifs: list[Motif], trimmed: float) -> bytes:
+    """Chapters or subtitles for the original video, whose first `trimmed` seconds the clip lacks."""
     cues = (
-        f"{number}\n{timestamp(start)} --> {timestamp(stop)}\n{escape(motif.name, quote=False)}\n"
+        f"{number}\n{timestamp(trimmed + start)} --> {timestamp(trimmed + stop)}\n"
+        f"{escape(motif.name, quote=False)}\n"
         for number, (start, stop, motif) in enumerate(in_order(motifs), start=1)
     )
     return "\n".join(["WEBVTT\n", *cues]).encode()

@@ -135,3 +135,8 @@ def test_subsequences_break_where_the_dancer_is_absent():
     performance = Performance.of(replace(DANCE, positions=positions))
     assert performance.subsequences(np.arange(290)).tolist() == [50, 120, 120]
     assert np.isnan(performance.as_motion(performance.poses, "").positions[50:60]).all()
+
+
+def test_a_model_that_would_not_fit_in_memory_is_refused():
+    with pytest.raises(InputError, match="too large"):
+        trials(DANCE, "paper", [Candidate("gmm", 1000, 1000)])

@@ -105,8 +105,8 @@ def test_motifs_are_named_and_exported_as_text(rebuilt, pages, api):
     assert ["0.0", *(row[1] for row in rows)] == [*(row[0] for row in rows), "8.0"]
 
 
-def test_webvtt():
-    text = motifs_webvtt([Motif(1, "<b> --> &", 61, [[59.9996, 3723.25]])])
+def test_subtitles_keep_the_time_of_the_untrimmed_video():
+    text = motifs_webvtt([Motif(1, "<b> --> &", 61, [[49.9996, 3713.25]])], trimmed=10)
     assert text == b"WEBVTT\n\n1\n00:01:00.000 --> 01:02:03.250\n&lt;b&gt; --&gt; &amp;\n"
 
 
