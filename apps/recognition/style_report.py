@@ -19,11 +19,11 @@ def style_report(prediction: Prediction) -> Report:
     context = {"motion": reverse("prediction-motion", args=[prediction.pk]), "answered": verdict["answered"]}
     if verdict["label"] is None:
         return Report(verdict["message"], template="recognition/style_result.html", context=context)
-    flat = ["It was judged as a flat picture, without depth."] if details["dimensions"] == 2 else []
+    seen = "as a flat picture without depth" if details["dimensions"] == 2 else "in three dimensions"
     context |= {"lanes": lanes(details["timeline"], details["seconds"]), "reasons": details["reasons"]}
     return Report(
         answer=verdict["message"],
-        notes=flat,
+        notes=[f"Judged from {details['seconds']:.0f} s of movement, {seen}."],
         plots=[
             laban_plot(details["laban"], verdict["label"]),
             chances_plot(verdict["probabilities"], verdict["answered"]),
@@ -86,9 +86,9 @@ def laban_plot(laban: Sequence[Mapping[str, Any]], style: str) -> Plot:
     )
     scale = {"tickvals": [0, 0.5, 1], "ticktext": ["Least", "Middle", "Most"], "range": [-0.04, 1.04]}
     layout = {
-        "xaxis": {"title": "Among all the training clips", "fixedrange": True, **scale},
+        "xaxis": {"fixedrange": True, **scale},
         "yaxis": {"autorange": "reversed", "showgrid": False, "fixedrange": True, "dividercolor": "gray"},
         "height": 560,
     }
-    caption = f"Beside the middle 80% of the model's {style} clips."
+    caption = f"Its place among all the training clips, beside the middle 80% of those of {style}."
     return Plot("laban", "Laban profile", go.Figure([usual, clip], layout), caption)

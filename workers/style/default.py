@@ -17,7 +17,7 @@ from workers.style.laban import profile
 from workers.style.recipe import Features, FoldResult, shares
 from workers.types import FloatArray, IntArray, Progress, ignore_progress
 
-FEATURE_VERSION = 2
+FEATURE_VERSION = 3
 """Raise it when the features change. Caches then refill, and older stored models ask to be trained again."""
 SHARPNESS = 2.5
 """A mean over windows is less sure than it should be. A stored model fits a further power to its own data."""

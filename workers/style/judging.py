@@ -9,16 +9,15 @@ import numpy as np
 from workers.motion.motion import Motion
 from workers.style.body import RATE
 from workers.style.default import DefaultRecipe, has_guessed_depth, pooled, sharpened
-from workers.style.descriptors import WINDOW, feature_names
+from workers.style.descriptors import WINDOW
 from workers.style.everyday import ACTIVITIES
 from workers.style.laban import Standing
-from workers.style.model import Head, StyleModel
-from workers.style.recipe import Features, shares
+from workers.style.model import StyleModel
+from workers.style.reasons import reasons
+from workers.style.recipe import Features
 from workers.types import FloatArray
 
 LEAST_CONFIDENCE = 0.5
-TELLING = 0.15
-"""How far from the middle rank a measure must lie to be worth a word."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +62,9 @@ def judge_features(
     activities = model.gate.chances(clip[2]["windows"])
 
     refusal = ""
-    if activities.sum() > model.gate.limit:
+    if head.norms.is_too_still(features["profile"]):
+        refusal = "The dancer moves less than in any clip that the model learnt from."
+    elif activities.sum() > model.gate.limit:
         refusal = (
             f"This looks more like {ACTIVITIES[activities.argmax()]} than any style that the model knows."
         )
@@ -72,18 +73,13 @@ def judge_features(
     elif not is_sure:
         refusal = f"Not sure enough to say; the likeliest are {model.styles[best]} and {model.styles[rival]}."
 
-    laban = head.norms.compare(features["profile"], best)
-    tipping = _tipping(head, features["windows"], best, rival)
     return Judgement(
         style=model.styles[best],
         probabilities=dict(zip(model.styles, probabilities.tolist(), strict=True)),
         refusal=refusal,
         timeline=_timeline(model.styles, by_window, features["starts"], head.power),
-        laban=laban,
-        reasons=[
-            *_resemblances(laban, model.styles[best]),
-            f"Between {model.styles[best]} and {model.styles[rival]}, the model weighed most: {tipping}.",
-        ],
+        laban=head.norms.compare(features["profile"], best),
+        reasons=reasons(head, features, model.styles, best, rival),
         dimensions=head.dimensions,
     )
 
@@ -105,29 +101,3 @@ def _timeline(styles: list[str], by_window: FloatArray, starts: np.ndarray, powe
             Span(round(float(start), 2), round(float(end), 2), styles[style], round(float(confidence), 3))
         )
     return spans
-
-
-def _resemblances(laban: list[Standing], style: str) -> list[str]:
-    """The traits in which the clip and the style stand out together, and the one where they differ most."""
-
-    def trait(standing: Standing, is_high: bool) -> str:
-        return standing.measure.high if is_high else standing.measure.low
-
-    def agreement(standing: Standing) -> float:
-        return (standing.rank - 0.5) * (standing.middle - 0.5)
-
-    def departure(standing: Standing) -> float:
-        return max(standing.low - standing.rank, standing.rank - standing.high)
-
-    shared = [one for one in sorted(laban, key=agreement, reverse=True)[:3] if agreement(one) > TELLING**2]
-    sentences = [f"{trait(one, one.rank > 0.5).capitalize()}, as is usual in {style}." for one in shared]
-    odd = max(laban, key=departure)
-    if departure(odd) > TELLING:
-        sentences.append(f"{trait(odd, odd.rank > odd.high).capitalize()}, by the standards of {style}.")
-    return sentences
-
-
-def _tipping(head: Head, windows: FloatArray, best: int, rival: int) -> str:
-    subjects = [feature_names(head.dimensions)[column] for column in head.discriminant.columns.tolist()]
-    weighed = shares(subjects, head.discriminant.evidence(windows, best, rival))
-    return "; ".join(list(weighed)[:3])

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from workers.style.body import ANKLES, ELBOWS, KNEES, SHOULDERS, STAGE, WRISTS, centre, length, unit
+from workers.style.body import ANKLES, ELBOWS, KNEES, NOSE, SHOULDERS, STAGE, WRISTS, centre, length, unit
 from workers.style.signals import velocity
 from workers.types import BoolArray, FloatArray, IntArray
 
@@ -36,6 +36,7 @@ class Standing:
     high: float
 
 
+SIZE = Measure("Space", "Size of movement", "small movements", "large movements")
 MEASURES = (
     Measure("Body", "Arm work", "quiet arms", "busy arms"),
     Measure("Body", "Footwork", "quiet feet", "busy footwork"),
@@ -49,6 +50,7 @@ MEASURES = (
     Measure("Shape", "Stance", "a narrow stance", "a wide stance"),
     Measure("Shape", "Rise and sink", "little bounce", "a strong bounce"),
     Measure("Shape", "Lean", "an upright back", "a leaning back"),
+    SIZE,
     Measure("Space", "Hand level", "low hands", "raised hands"),
     Measure("Space", "Reach", "bent arms", "long arms"),
     Measure("Space", "Hip level", "low hips", "high hips"),
@@ -84,6 +86,7 @@ def profile(points: FloatArray, seen: BoolArray) -> FloatArray:
         "Stance": length(np.diff(pose[::2, ANKLES], axis=1)),
         "Rise and sink": np.abs(bounce[seen]),
         "Lean": np.arccos(unit(centre(pose[:, SHOULDERS]))[1].clip(-1, 1)),
+        SIZE.name: length(pose[:, :NOSE].std(axis=2)).max(),
         "Hand level": pose[1, WRISTS] - pose[1, ANKLES].min(axis=0),
         "Reach": length(pose[:, WRISTS] - pose[:, SHOULDERS]),
         "Hip level": -pose[1, ANKLES].min(axis=0),
@@ -111,6 +114,11 @@ class Norms:
             np.quantile(ranks[labels == label], [0.1, 0.5, 0.9], axis=0) for label in np.unique(labels)
         ]
         return cls(quantiles, np.array(typical))
+
+    def is_too_still(self, clip: FloatArray) -> bool:
+        """Whether it moves clearly less than any training clip. Jitter has speed, but little size."""
+        size = MEASURES.index(SIZE)
+        return bool(clip[size] < 0.8 * self.quantiles[0, size])
 
     def compare(self, clip: FloatArray, style: int) -> list[Standing]:
         """The measures that both the clip and the training clips have."""

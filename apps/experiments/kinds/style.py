@@ -12,7 +12,7 @@ from apps.experiments import classification_report as parts
 from apps.experiments.experiment import Headline
 from apps.experiments.report import Report
 from apps.experiments.style.options import FoldOptions, RecipeOptions, recipe_of
-from apps.experiments.style.validation import Sample, StyleValidation
+from apps.experiments.style.validation import EVERY_CLIP, Sample, StyleValidation
 from apps.jobs.workflow import Call, Plan, Stage, register
 from workers.evaluation import folds as folding
 from workers.evaluation.metrics import score
@@ -22,6 +22,7 @@ from workers.style.recipe import Recipe
 
 class StyleOptions(RecipeOptions, FoldOptions):
     everyday = ("recipe", "classifier", "hold_out")
+    field_order = [*everyday]
 
 
 @register
@@ -100,10 +101,10 @@ class Style(StyleValidation):
         if self.options["recipe"] == "default":
             links["Train a model"] = reverse("train-model", args=[self.job.pk])
         trained, tested = self.options["train_on"], self.options["test_on"]
-        subsets = f"Trained on {trained or 'all clips'} and tested on {tested or 'all clips'}."
+        subsets = f"Trained on “{trained or 'all'}” and tested on “{tested or 'all'}”."
         return Report(
             answer=f"Right for {self.job.score:.0%} of {self.strangers}; chance is {scores['chance']:.0%}.",
-            notes=[*([subsets] if trained or tested else []), *self.notes()],
+            notes=[*([subsets] if {trained, tested} - {*EVERY_CLIP} else []), *self.notes()],
             scores={
                 "Accuracy": parts.with_spread(scores["accuracy"]),
                 "Macro-F1": parts.with_spread(scores["macro_f1"]),

@@ -22,6 +22,7 @@ from workers.evaluation.metrics import score
 
 class StudyOptions(FoldOptions):
     everyday = ("preset", "grid", "hold_out")
+    field_order = [*everyday]
     only_with = {"grid": ("preset", "none")}
 
     preset = Choice(
@@ -85,7 +86,7 @@ class StyleStudy(StyleValidation):
         sample, folds = yield from self.sampling(until=0.1)
         # A fit is tested on its whole fold, so cells that differ only in their test subset share it.
         fits = [(recipe_of(variant), variant["train_on"]) for variant in self.variants]
-        distinct, every_clip = dict(zip(fits, self.variants, strict=True)), sample.subset("")
+        distinct, every_clip = dict(zip(fits, self.variants, strict=True)), sample.subset("all")
         calls = [
             Call(self.test_fold, variant=variant, **sample.step_arguments(fold))
             for variant in distinct.values()

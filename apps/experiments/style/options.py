@@ -72,10 +72,13 @@ class RecipeOptions(DepthOption):
         help_text="One of the paper's four, with its settings.",
     )
     train_on = forms.CharField(
-        initial="", required=False, max_length=250, help_text="Only some clips, such as “level=basic”."
+        initial="all", required=False, max_length=250, help_text="Or only some clips, such as “level=basic”."
     )
     test_on = forms.CharField(
-        initial="", required=False, max_length=250, help_text="Only some clips, such as “level=advanced”."
+        initial="all",
+        required=False,
+        max_length=250,
+        help_text="Or only some clips, such as “level=advanced”.",
     )
     segments = forms.IntegerField(
         initial=10, min_value=1, max_value=100, help_text="Equal parts of a clip, each described by itself."

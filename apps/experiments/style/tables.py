@@ -49,7 +49,7 @@ def grid_cells(grid: str) -> list[Cell]:
     return cells
 
 
-SUBSETS = {"B": "level=basic", "A": "level=advanced", "M": ""}
+SUBSETS = {"B": "level=basic", "A": "level=advanced", "M": "all"}
 EVERY_SPLIT = list(product(SUBSETS, repeat=2))
 SAME_SPLIT = [(subset, subset) for subset in SUBSETS]
 

@@ -18,7 +18,7 @@ from workers.evaluation import folds as folding
 from workers.style.recipe import FoldResult, Recipe
 from workers.types import BoolArray, IntArray
 
-EVERY_CLIP = ("", "all", "mixed")
+EVERY_CLIP = ("all", "mixed", "")
 
 
 @dataclass(frozen=True)

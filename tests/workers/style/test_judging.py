@@ -11,7 +11,7 @@ from workers.motion.synthetic import STYLES, synthetic_dance
 from workers.style import laban, training
 from workers.style.body import standard_body
 from workers.style.default import DefaultRecipe, sharpened
-from workers.style.everyday import ACTIVITIES, everyday_motion
+from workers.style.everyday import everyday_motion
 from workers.style.judging import judge
 from workers.style.model import StyleModel
 
@@ -48,9 +48,11 @@ def test_each_kind_of_recording_is_answered(model, motion, dimensions):
     assert {standing.measure.category for standing in judgement.laban} == {"Body", "Effort", "Shape", "Space"}
 
 
-@pytest.mark.parametrize("activity", ACTIVITIES)
-def test_everyday_movement_is_refused_by_name(model, activity):
-    assert activity in judge(model, everyday_motion(activity, np.random.default_rng(99))).refusal
+@pytest.mark.parametrize(
+    ("activity", "words"), [("standing", "moves less"), ("walking", "walking"), ("squatting", "squatting")]
+)
+def test_everyday_movement_is_refused(model, activity, words):
+    assert words in judge(model, everyday_motion(activity, np.random.default_rng(99))).refusal
 
 
 def test_a_threshold_replaces_the_usual_least_confidence(model):
