@@ -1,4 +1,4 @@
-"""The music recipes' accuracy, through the command line. `--starter` also rebuilds the starter model."""
+"""The music recipes' accuracy, through the command line. `--starter` only rebuilds the starter model."""
 
 import csv
 import json
@@ -13,8 +13,6 @@ DATASET = "Ballroom songs"
 CREDITS = (
     "105 excerpts of commercial recordings, labelled by their collectors, chiefly Niftys/ballroommusicquiz "
     "and Tang, Jia and Mao (2018). They are not distributed, and the model holds no audio.",
-    "68 renders of MIDI arrangements, chiefly from JJazzLab, Casio keyboards and the Groove MIDI Dataset; "
-    "18 of them are model-labelled.",
     "The recipe was designed on the songs that score it, so expect somewhat less on your own.",
 )
 
@@ -57,32 +55,31 @@ def cross_validate(product: Product, **options: Any) -> int:
     return result["run"]
 
 
-def false_alarms(product: Product, model: str) -> None:
+def false_alarms(product: Product) -> None:
+    """With the starter model. Whether a sound is music is the ear's verdict, the same in every model."""
     files = [
         path for folder in ("not_music", "crowds") for path in sorted((SAMPLES / folder / "test").iterdir())
     ]
     seconds = {"dance": 0, "not_sure": 0, "no_music": 0}
-    for line in product.command("predict", *files, "--model", model, "--json").stdout.splitlines():
+    for line in product.command("predict", *files, "--json").stdout.splitlines():
         for entry in json.loads(line)["details"]["timeline"]:
             seconds[entry["outcome"]] += entry["end"] - entry["start"]
-    print(
-        f"{model}: 3 s windows without music, by answer:", {name: time // 3 for name, time in seconds.items()}
-    )
+    print("3 s windows without music, by answer:", {name: time // 3 for name, time in seconds.items()})
 
 
 def main() -> None:
     product = Product()
     product.json("import_clips", songs_folder(), "--dataset", DATASET)
+    if "--starter" in sys.argv:
+        product.json("train_model", cross_validate(product, training_only=False))
+        print(product.command("build_starter", DATASET, *(f"--credit={each}" for each in CREDITS)).stdout)
+        return
     for dances in ("paper", "all"):
         for training_only in (False, True):
             number = cross_validate(product, dances=dances, training_only=training_only)
             print("Sweep:", run(product, "thresholds", run=number), flush=True)
-        product.json("train_model", number, "--name", dances)
-        false_alarms(product, dances)
-    if "--starter" in sys.argv:
-        print(product.command("build_starter", "all", *(f"--credit={credit}" for credit in CREDITS)).stdout)
-    for dances in ("paper", "all"):
         cross_validate(product, recipe="paper", dances=dances, training_only=False)
+    false_alarms(product)
 
 
 if __name__ == "__main__":

@@ -77,14 +77,14 @@ def per_class_frontier(guesses: Guesses, grid: FloatArray | None = None) -> Fron
         mine = guesses.predicted == label
         thresholds, answered, right = _cuts(guesses.confidence[mine], guesses.right[mine], grid)
         # A cell holds (right answers, cut) as one integer, so that a plain maximum also remembers its cut.
-        before = most_right * len(thresholds)
+        bits = len(thresholds).bit_length()
+        before = most_right << bits
         after = np.full(len(before) + answered.max(), _IMPOSSIBLE)
-        for cut, (shift, gain) in enumerate(zip(answered.tolist(), right.tolist(), strict=True)):
+        for shift, gain in zip(answered.tolist(), (right << bits) + np.arange(len(right)), strict=True):
             reached = after[shift : shift + len(before)]
-            np.maximum(reached, before + (gain * len(thresholds) + cut), out=reached)
-        most_right, cuts = np.divmod(after, len(thresholds))
-        most_right[most_right < 0] = _IMPOSSIBLE
-        stages.append((thresholds, answered, cuts))
+            np.maximum(reached, before + gain, out=reached)
+        most_right = np.where(after < 0, _IMPOSSIBLE, after >> bits)
+        stages.append((thresholds, answered, after & (2**bits - 1)))
 
     totals = np.flatnonzero(most_right[1:] >= 0) + 1
     left, columns = totals, []
@@ -102,14 +102,13 @@ def _cuts(
     confidence: FloatArray, right: BoolArray, grid: FloatArray | None = None
 ) -> tuple[FloatArray, IntArray, IntArray]:
     """Falling thresholds, with the number of answers and of right answers at each."""
-    order = np.argsort(confidence)
-    rising = confidence[order]
+    rising = np.sort(confidence)
     if grid is None:
         # The lowest cut is 0, so that full coverage stays full on new items.
         grid = np.concatenate([np.zeros(1), np.unique(rising[rising >= 0])[1:], [NEVER]])
-    thresholds = np.sort(grid)[::-1]
-    answered = len(rising) - np.searchsorted(rising, thresholds)
-    return thresholds, answered, np.concatenate([[0], np.cumsum(right[order][::-1])])[answered]
+    falling = np.sort(grid)[::-1]
+    answered, hits = (len(each) - each.searchsorted(falling) for each in (rising, np.sort(confidence[right])))
+    return falling, answered, hits
 
 
 @dataclass(frozen=True)

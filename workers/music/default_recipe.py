@@ -119,7 +119,7 @@ def vectors(track: Track, version: str, features: Features) -> tuple[FloatArray,
 
 
 def train_model(tracks: Sequence[Track], repertoire: Repertoire) -> MusicModel:
-    priors, classes = _Priors(tracks, repertoire), repertoire.classes
+    priors, classes = Priors(tracks, repertoire), repertoire.classes
     # A song always fits a prior that it helped to shape, so it is judged by the other songs' alone.
     features, labels, shares = training_rows(
         tracks, classes, lambda track: partial(raw_features, priors=priors.without(track), classes=classes)
@@ -156,7 +156,7 @@ def training_rows(
     return np.vstack(blocks), np.concatenate(labels), np.concatenate(shares)
 
 
-class _Priors:
+class Priors:
     """Each dance's prior, moved towards the tempi and rhythms of its songs."""
 
     def __init__(self, tracks: Sequence[Track], repertoire: Repertoire) -> None:

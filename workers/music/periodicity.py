@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from workers.music.filters import FilterBank
 from workers.music.spectrum import BAND_HERTZ, FRAME_RATE, REGISTERS, Stretch
 from workers.types import FloatArray
 
@@ -18,10 +19,12 @@ BEATS = np.sort(np.r_[_subdivisions, 1 + _subdivisions, _bars, 1 / 8, 7 / 8, 9 /
 
 BEAT_LAGS = 60 / TEMPI[:, None] * BEATS * FRAME_RATE
 BEAT_BLUR = 0.6 + 0.006 * BEAT_LAGS
+LEAST_WEIGHT = 1e-6
 _near = np.exp(-0.5 * ((np.arange(LAGS)[:, None] - BEAT_LAGS[:, None]) / BEAT_BLUR[:, None]) ** 2)
-_near[_near < 1e-6] = 0  # denormal numbers would slow every product down
+_near[_near < LEAST_WEIGHT] = 0  # denormal numbers would slow every product down
 AT_BEATS = (_near / np.maximum(_near.sum(axis=1, keepdims=True), 1)).astype(np.float32)
 """Reads a correlation at `BEATS` for each tempo, shape (tempi, lags, beats)."""
+_at_beats = FilterBank(np.hstack(list(AT_BEATS)), blocks=12)
 
 _tuned = (BAND_HERTZ > 200) & (BAND_HERTZ < 2200)
 PITCH_CLASSES = (
@@ -76,13 +79,13 @@ def correlations(stretch: Stretch) -> FloatArray:
     return result
 
 
-def bar_patterns(correlation: FloatArray, at_beats: FloatArray = AT_BEATS) -> FloatArray:
-    """The correlations in beats instead of seconds, shape (..., tempi, aspects × beats).
+def bar_patterns(correlation: FloatArray) -> FloatArray:
+    """The correlations in beats instead of seconds, shape (tempi, aspects × beats).
 
     A rhythm gives the same row at its own tempo, whatever that tempo is.
     """
-    patterns = correlation[..., None, :, :] @ at_beats
-    return patterns.reshape(*patterns.shape[:-2], -1)
+    patterns = _at_beats(correlation).reshape(len(correlation), len(TEMPI), len(BEATS))
+    return patterns.swapaxes(0, 1).reshape(len(TEMPI), -1)
 
 
 def tempo_prior(beats_per_minute: tuple[float, float], leeway: float = 0.035) -> FloatArray:

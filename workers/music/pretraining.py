@@ -104,7 +104,7 @@ def _gradients(network: Network, examples: Examples, rng: np.random.Generator) -
     tempi = np.where((tempi < 0) | (tempi >= len(TEMPI)), rng.integers(len(TEMPI), size=tempi.shape), tempi)
     # No aspect can be relied on: a real band, room or phone may weaken any of them.
     gains = rng.lognormal(0, 0.3, (_BATCH, examples.correlations.shape[1], 1)).astype(np.float32)
-    patterns = bar_patterns(examples.correlations[batch] * gains, AT_BEATS[tempi])
+    patterns = (examples.correlations[batch] * gains)[:, None] @ AT_BEATS[tempi]
     layers = network.activations(patterns.reshape(tempi.size, -1))
 
     scores = layers.pop().reshape(*tempi.shape, -1) + np.log(RHYTHM_PRIOR[tempi])

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from workers.audio.decoding import SAMPLE_RATE
+from workers.music.filters import FilterBank
 from workers.types import FloatArray
 
 FRAME = 1024
@@ -21,6 +22,7 @@ BANDS = np.column_stack(
     [np.interp(np.arange(BAND_EDGES[-1]), edges, [0, 1, 0]) for edges in sliding_window_view(BAND_EDGES, 3)]
 ).astype(np.float32)
 """Triangular filters, shape (bins, bands)."""
+_in_bands = FilterBank(BANDS, blocks=6)
 
 _in_register = np.eye(5, dtype=np.float32)[np.digitize(BAND_HERTZ, [130, 350, 1000, 2800])]
 REGISTERS = _in_register / _in_register.sum(axis=0)
@@ -38,7 +40,7 @@ def spectrogram(samples: FloatArray) -> FloatArray:
     """Magnitudes of samples at `SAMPLE_RATE`, shape (frames, bands)."""
     frames = sliding_window_view(samples.astype(np.float32, copy=False), FRAME)[::HOP]
     bins = np.fft.rfft(frames * TAPER, norm="forward")[:, : len(BANDS)]
-    return np.sqrt((bins.real**2 + bins.imag**2) @ BANDS)
+    return np.sqrt(_in_bands(bins.real**2 + bins.imag**2), order="C")
 
 
 @dataclass(frozen=True, eq=False)

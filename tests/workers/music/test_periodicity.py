@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from workers.music.periodicity import LAGS, PARTS, TEMPI, bar_patterns, correlations
+from workers.music.periodicity import AT_BEATS, LAGS, PARTS, TEMPI, bar_patterns, correlations
 from workers.music.spectrum import BAND_HERTZ, REGISTERS, Stretch, spectrogram
 from workers.music.synthetic import synthetic_song
 
@@ -33,6 +33,11 @@ def test_correlations_match_the_plain_sums(seconds):
     bass, middle = (standard(each) for each in PARTS[:2] @ registers)
     assert correlations(stretch)[0] == pytest.approx(plain(registers[0], registers[0]), abs=1e-4)
     assert correlations(stretch)[16] == pytest.approx(plain(bass, middle), abs=1e-4)
+
+
+def test_bar_patterns_match_the_dense_product():
+    correlation = correlations(stretch_of("tango", 9))
+    assert np.allclose(bar_patterns(correlation), (correlation @ AT_BEATS).reshape(len(TEMPI), -1), atol=1e-5)
 
 
 def test_an_arrangement_has_the_same_bar_pattern_at_any_tempo():

@@ -11,7 +11,9 @@ def test_training_learns_its_examples():
     examples = rhythm_examples({}, Hall(), 11, rng)
     network = train_rhythm_network(examples, 70, rng)
     songs = examples.rhythms >= 0
-    scores = network(bar_patterns(examples.correlations[songs])) + np.log(RHYTHM_PRIOR)
+    scores = network(np.array([bar_patterns(each) for each in examples.correlations[songs]])) + np.log(
+        RHYTHM_PRIOR
+    )
     assert np.mean(scores.max(axis=1).argmax(axis=1) == examples.rhythms[songs]) > 0.9
     assert np.mean(np.abs(scores.max(axis=2).argmax(axis=1) - examples.tempi[songs]) <= 1) > 0.9
     assert len(train_kind_network(network, {}, Hall(), 20, rng).biases[-1]) == len(KINDS)
