@@ -6,8 +6,9 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from apps.accounts.models import GuardedQuerySet
-from apps.experiments.kinds.thresholds import Thresholds, curve_name, promise
+from apps.experiments.kinds.thresholds import Thresholds
 from apps.experiments.models import Run
+from apps.experiments.thresholds.report import curve_name, promise
 from apps.jobs.models import Status
 from apps.recognition.models import ModelVersion
 from workers.errors import InputError

@@ -1,27 +1,24 @@
 """Which dance fits this music? Cross-validation of a music recipe, clean and in a hall."""
 
-import hashlib
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from django import forms
 from django.db.models import QuerySet
 
-from apps.datasets.dances import CROWD, ROOM, TEST_CROWD, TEST_ROOM, dance_of, hall_role
-from apps.datasets.files import DatasetFiles
+from apps.datasets.dances import ROOM, TEST_ROOM, dance_of, hall_role
 from apps.datasets.models import Clip, Dataset, Medium
 from apps.datasets.summary import summarise
 from apps.experiments.classification import Classification, Prediction, fields_of
 from apps.experiments.experiment import ClipRecord, Headline
-from apps.experiments.music_report import CONDITIONS, SPANS, music_report
-from apps.experiments.options import Choice, Names, Options, Suggesting, Switch
-from apps.experiments.repertoire import find_labels, repertoire_of, unwanted_labels
+from apps.experiments.music.describer import Describer
+from apps.experiments.music.options import MusicOptions
+from apps.experiments.music.repertoire import repertoire_of, unwanted_labels
+from apps.experiments.music.report import CONDITIONS, SPANS, music_report
 from apps.experiments.report import Report
 from apps.jobs.workflow import Call, Plan, Stage, register
 from dancesite import storage
-from workers.audio.sound import Sound
 from workers.errors import InputError
 from workers.evaluation import folds as folding
 from workers.evaluation import metrics
@@ -29,63 +26,11 @@ from workers.music.dances import Dance, Repertoire
 from workers.music.held_out import HeldOut, fold_arrays
 
 if TYPE_CHECKING:
-    from workers.music.recipe import Arrays, Halls, Recipe, Track
+    from workers.music.recipe import Recipe, Track
 
 TRAINING_ONLY_WEIGHT = 0.5
 LONGEST_ROOM_SECONDS = 15
-CROWD_SECONDS = 300
 MOST_HALL_CLIPS = 60
-
-
-class MusicOptions(Options):
-    everyday = ("recipe", "dances", "leave_out", "merge")
-    only_with = dict.fromkeys(["study", "window", "cost"], ("recipe", "paper"))
-
-    recipe = Choice(
-        {"default": "Default: built for the hall", "paper": "The paper's"},
-        help_text="Only the default recipe can become a model.",
-    )
-    dances = Choice(
-        {"all": "All in the dataset", "paper": "The paper's five"},
-        help_text="The five are cha-cha, jive, samba, tango and the two waltzes as one.",
-    )
-    leave_out = Names(help_text="Labels, with commas between them.")
-    merge = Names(help_text="Labels to take as one class, such as “waltz + viennese waltz, jive + boogie”.")
-    study = Choice(
-        {"none": "None", "features": "Feature subsets", "cost": "Cost search"},
-        help_text="Adds one of the paper's comparisons, on the same folds.",
-    )
-    window = Choice({"3": "3 s", "5": "5 s", "30": "30 s"}, help_text="How much is heard for one answer.")
-    cost = forms.FloatField(
-        initial=1,
-        min_value=1e-4,
-        max_value=1e4,
-        help_text="The SVM's cost: higher fits the songs more closely.",
-    )
-    folds = forms.IntegerField(
-        initial=10, min_value=2, max_value=20, help_text="Fewer are used where a dance has too few songs."
-    )
-    repeats = forms.IntegerField(
-        initial=1,
-        min_value=1,
-        max_value=10,
-        help_text="How often the songs are dealt into folds, with the next seed.",
-    )
-    training_only = Switch(
-        initial=True,
-        help_text="Also learn from clips whose field “use” is “training”. They are never tested.",
-    )
-
-    def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
-        super().__init__(dataset, *args, **kwargs)
-        self.labels = list(summarise(dataset).classes)
-        self.fields["leave_out"].widget = Suggesting(self.labels)
-
-    def clean_leave_out(self) -> list[str]:
-        try:
-            return find_labels(self.cleaned_data["leave_out"], self.labels)
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from None
 
 
 def is_training_only(clip: ClipRecord) -> bool:
@@ -94,39 +39,6 @@ def is_training_only(clip: ClipRecord) -> bool:
 
 def song_of(clip: ClipRecord) -> str:
     return clip.fields.get("song", "").casefold() or clip.content
-
-
-@dataclass
-class Describer:
-    """A recipe with the run's hall recordings, as `Classification` caches it."""
-
-    recipe: "Recipe"
-    recordings: list[ClipRecord]
-    files: DatasetFiles
-
-    @cached_property
-    def feature_key(self) -> str:
-        used = repr([(hall_role(clip.label), clip.content) for clip in self.recordings])
-        return f"{self.recipe.key}-{hashlib.sha256(used.encode()).hexdigest()[:16]}"
-
-    def features(self, sound: Sound, /) -> "Arrays":
-        if sound.seconds < self.recipe.window_seconds:
-            raise InputError(f"It is shorter than one window of {self.recipe.window_seconds} s.")
-        return self.recipe.describe(sound, self.halls)
-
-    @cached_property
-    def halls(self) -> "Halls":
-        from workers.audio.halls import Hall, impulse_response
-        from workers.music.recipe import Halls
-
-        def sounds(role: str) -> list[np.ndarray]:
-            chosen = (clip for clip in self.recordings if hall_role(clip.label) == role)
-            return [self.files.sound(clip.content).middle(CROWD_SECONDS).copy() for clip in chosen]
-
-        def hall(rooms: str, crowds: str) -> Hall:
-            return Hall([impulse_response(clap) for clap in sounds(rooms)], sounds(crowds))
-
-        return Halls(hall(ROOM, CROWD), hall(TEST_ROOM, TEST_CROWD))
 
 
 @register

@@ -4,19 +4,18 @@ from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 from django import forms
 from django.db.models import QuerySet
-from django.urls import reverse
 
 from apps.datasets.models import Dataset, Medium
 from apps.experiments.classification import Classification
 from apps.experiments.experiment import Experiment, Headline, experiment_of, kinds
 from apps.experiments.kinds.music import Music
 from apps.experiments.models import BULKY_FIELDS, Run
-from apps.experiments.music_report import trial_name
+from apps.experiments.music.report import trial_name
 from apps.experiments.options import Choice, Options
-from apps.experiments.report import Column, Plot, Report, Table
+from apps.experiments.report import Report
+from apps.experiments.thresholds.report import at_the_aim, promise, sweep_report
 from apps.jobs.models import Status
 from apps.jobs.workflow import Call, Plan, Stage, register
 from workers.errors import InputError
@@ -30,12 +29,6 @@ SWEEPS: dict[bool, thresholds.Sweep] = {
     True: lambda guesses: thresholds.per_class_frontier(guesses, GRID),
 }
 """By whether each class has a threshold of its own."""
-AIM = 0.8
-"""The paper's aim, for both accuracy and coverage."""
-COLOURS = ("#0072b2", "#d55e00")
-
-Point = dict[str, Any]
-"""An `OperatingPoint`, with its `test`, `per_class` and the `wanted` coverage."""
 
 
 def sweepable_runs(dataset: Dataset) -> QuerySet[Run]:
@@ -64,22 +57,6 @@ class SweepOptions(Options):
 
     def everyday_fields(self) -> list[forms.BoundField]:
         return [self[name] for name in self.everyday if name in self.fields]
-
-
-def curve_name(point: Point) -> str:
-    return f"{point['test']}, {'a threshold per class' if point['per_class'] else 'one threshold'}"
-
-
-def promise(point: Point) -> str:
-    return f"{point['accuracy']:.1%} accuracy at {point['coverage']:.0%} coverage"
-
-
-def at_the_aim(result: dict[str, Any]) -> Point:
-    """The hardest test's point with one threshold whose coverage is nearest to the aim."""
-    points = [
-        each for each in result["points"] if each["test"] == result["tests"][-1] and not each["per_class"]
-    ]
-    return min(points, key=lambda point: abs(point["coverage"] - AIM))
 
 
 @register
@@ -159,92 +136,4 @@ class Thresholds(Experiment):
         return Headline(point["accuracy"], promise(point), summary)
 
     def report(self) -> Report:
-        result = self.job.result
-        point, choose = at_the_aim(result), reverse("operating-point", args=[self.job.pk])
-        groups = "songs" if self.job.dataset.medium == Medium.AUDIO else "clips"
-        return Report(
-            answer=f"By answering only from {point['thresholds'][0]:.0%} confidence, it answers "
-            f"{point['coverage']:.0%} of the time, and {point['accuracy']:.0%} of those answers are right "
-            f"({point['test'].lower()}).",
-            scores={
-                "Accuracy": f"{point['accuracy']:.1%}",
-                "Coverage": f"{point['coverage']:.1%}",
-                "Calibration error": f"{result['reliability'][-1]['calibration_error']:.1%}",
-            },
-            notes=[
-                f"Each point is scored on {groups} that did not choose its thresholds. Accuracy is "
-                "over all the answers given, so common classes count for more.",
-                "Prefer one threshold: one per class fits these data better, but often does worse later.",
-            ],
-            links={"Choose an operating point": choose},
-            plots=[frontier_plot(result, choose), reliability_plot(result)],
-            tables=[points_table(result)],
-        )
-
-
-def frontier_plot(result: dict[str, Any], on_click: str) -> Plot:
-    curves = []
-    for test, colour in zip(result["tests"], COLOURS, strict=False):
-        for per_class in SWEEPS:
-            points = [
-                each for each in result["points"] if (each["test"], each["per_class"]) == (test, per_class)
-            ]
-            curves.append(
-                go.Scatter(
-                    x=[point["coverage"] for point in points],
-                    y=[point["accuracy"] for point in points],
-                    name=curve_name(points[0]),
-                    mode="lines+markers",
-                    line={
-                        "color": colour,
-                        "dash": "dot" if per_class else "solid",
-                        "width": 1 if per_class else 2,
-                    },
-                    marker={"size": 5, "symbol": "circle-open" if per_class else "circle"},
-                    hovertemplate="%{y:.1%} right at %{x:.0%} coverage<extra></extra>",
-                )
-            )
-    layout = {
-        "xaxis": {"title": "Coverage: how often it answers", "tickformat": ".0%"},
-        "yaxis": {"title": "Accuracy of its answers", "tickformat": ".0%"},
-        "height": 440,
-    }
-    caption = "Choose a point to make it a model's operating point."
-    return Plot("frontier", "Accuracy against coverage", go.Figure(curves, layout), caption, on_click)
-
-
-def reliability_plot(result: dict[str, Any]) -> Plot:
-    curves = [
-        go.Scatter(
-            x=bands["confidence"],
-            y=bands["accuracy"],
-            customdata=bands["items"],
-            name=test,
-            line={"color": colour},
-            hovertemplate="%{y:.0%} right of %{customdata:,} at %{x:.0%}<extra></extra>",
-        )
-        for test, bands, colour in zip(result["tests"], result["reliability"], COLOURS, strict=False)
-    ]
-    shares = {"tickformat": ".0%", "range": [0, 1.03]}
-    layout = {
-        "xaxis": {"title": "Confidence", **shares},
-        "yaxis": {"title": "Accuracy", **shares},
-        "shapes": [{"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": {"dash": "dot", "width": 1}}],
-        "height": 440,
-    }
-    caption = "Above the diagonal the model is too modest; below it, too sure."
-    return Plot("reliability", "Can its confidence be believed?", go.Figure(curves, layout), caption)
-
-
-def points_table(result: dict[str, Any]) -> Table:
-    columns = [Column("Test"), Column("Threshold", ".2f")]
-    columns += [
-        Column(title, ".1%") for title in ("Coverage", "Accuracy", "Accuracy on the data that chose it")
-    ]
-    rows = [
-        [curve_name(point), None if point["per_class"] else point["thresholds"][0]]
-        + [point[name] for name in ("coverage", "accuracy", "fitted_accuracy")]
-        for point in result["points"]
-        if point["wanted"] in (0.6, AIM, 1)
-    ]
-    return Table("points", "Some operating points", columns, rows)
+        return sweep_report(self.job)

@@ -4,17 +4,19 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from django.conf import settings
 
 from apps.datasets.dances import dance_of
 from apps.datasets.models import Medium
 from apps.experiments.kinds.music import Music, song_of
 from apps.experiments.models import Run
-from apps.experiments.music_report import hall_note, trial_scores
+from apps.experiments.music.report import hall_note, trial_scores
 from apps.experiments.report import Report
 from apps.recognition.method import Card, Method, Verdict, loaded, register
 from apps.recognition.models import ModelVersion, Prediction
 from apps.recognition.music_report import Entry, message_of, recording_report
 from workers.audio.sound import Sound, sound_from_bytes
+from workers.evaluation.curves import accuracy_curve
 from workers.music.export import export
 from workers.music.listening import Answer, Outcome, listen, main_answer, timeline
 from workers.music.model import MusicModel
@@ -36,6 +38,10 @@ class MusicMethod(Method):
     medium = Medium.AUDIO
     starter_name = "Ballroom starter"
     model_template = "recognition/publish.html"
+
+    @property
+    def phones_need_certificate(self) -> bool:
+        return bool(settings.OWN_CERTIFICATE)
 
     def can_train(self, run: Run) -> bool:
         return run.kind == Music.kind and run.options["recipe"] == "default"
@@ -92,6 +98,7 @@ def card_of(experiment: Music) -> Card:
         scores=trial_scores(result),
         limits=limits,
         credits=[EAR_CREDIT],
+        curve=accuracy_curve(guesses),
     )
 
 
@@ -106,7 +113,7 @@ def judge_sound(version: ModelVersion, sound: Sound, progress: Progress = ignore
     answers = timeline(listen(sound, model, version.thresholds(model.labels, THRESHOLD), progress))
     main = main_answer(answers)
     answer = entry_of(main)
-    details = {"answer": answer, "timeline": [entry_of(each) for each in answers]}
+    details = {"version": version.number, "answer": answer, "timeline": [entry_of(each) for each in answers]}
     if not main.guess:
         return Verdict(None, 0, False, message_of(answer), {}, details)
     return Verdict(

@@ -9,8 +9,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from apps.accounts.access import SignedInRequest, fetch
-from apps.experiments.kinds.thresholds import at_the_aim, curve_name, promise
 from apps.experiments.models import Run
+from apps.experiments.thresholds.report import at_the_aim, curve_name, promise
 from apps.recognition.operating_points import finished_sweeps, set_operating_point, versions_for
 
 

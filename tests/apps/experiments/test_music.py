@@ -3,7 +3,7 @@ import pytest
 
 from apps.experiments.creation import create_run
 from apps.experiments.experiment import experiment_of
-from apps.experiments.repertoire import repertoire_of, unwanted_labels
+from apps.experiments.music.repertoire import repertoire_of, unwanted_labels
 from tests.support.app import finished_run, import_files
 from tests.support.songs import RHYTHMS, song_file, song_files
 from workers.audio.sound import Sound, sound_to_wav

@@ -1,6 +1,7 @@
 """The sentences, plots and tables of a music run."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 import plotly.graph_objects as go
@@ -43,14 +44,8 @@ def music_report(run: Run) -> Report:
         notes=list(notes(run)),
         links=links | {"Choose when it answers": sweep, "Hear its mistakes": test_clips},
         plots=[
-            trials_plot(result["trials"], len(classes)),
-            Plot(
-                "confusion",
-                "What whole songs were taken for",
-                confusion.figure,
-                confusion.caption,
-                test_clips,
-            ),
+            replace(trials_plot(result["trials"], len(classes)), wide=True),
+            replace(confusion, title="What whole songs were taken for"),
         ],
         tables=[
             *([variants_table(result)] if result["variants"] else []),
