@@ -29,6 +29,7 @@ urlpatterns = [
     path("", include("apps.datasets.urls")),
     path("", include("apps.experiments.urls")),
     path("", include("apps.recognition.urls")),
+    path("", include("apps.feedback.urls")),
     path("datasets/<int:pk>/share/", share_view, {"model": Dataset, "back": "dataset-settings"}),
     path("models/<int:pk>/share/", share_view, {"model": TrainedModel, "back": "model"}),
     path("admin/", admin.site.urls),

@@ -1,0 +1,51 @@
+"""Every classified file is a try in the field, whether or not its sender gives a verdict."""
+
+from typing import Any
+from uuid import UUID
+
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from apps.feedback.models import Feedback, Outcome
+from apps.jobs.models import Status
+from apps.recognition.models import Prediction
+
+DEVICE = "Uploaded file"
+
+
+def pseudonym(name: str) -> UUID:
+    return UUID(bytes=salted_hmac("dancesite.feedback", name, algorithm="sha256").digest()[:16])
+
+
+def event_of(prediction: Prediction) -> UUID:
+    return pseudonym(f"prediction {prediction.pk}")
+
+
+def count_prediction(job_id: int, **signal: Any) -> None:
+    ended = Prediction.objects.filter(pk=job_id, status__in=[Status.DONE, Status.FAILED])
+    if prediction := ended.first():
+        record_of(prediction)
+
+
+def record_of(prediction: Prediction) -> Feedback:
+    result = prediction.result if prediction.is_done else {}
+    if result.get("label"):
+        outcome = Outcome.ANSWERED if result["answered"] else Outcome.ABSTAINED
+    else:
+        heard = result.get("details", {}).get("answer", {}).get("outcome")
+        outcome = Outcome.NO_MUSIC if heard == Outcome.NO_MUSIC else Outcome.RECORDING_ERROR
+    judged = {
+        "outcome": outcome,
+        "guess": result.get("label") or "",
+        "confidence": result.get("confidence", 0),
+    }
+    new = {
+        "version_id": prediction.version_id,
+        "listener": pseudonym(f"user {prediction.owner_id}"),
+        "sender_id": prediction.owner_id,
+        "device": DEVICE,
+        "day": timezone.localdate(prediction.created_at),
+    }
+    return Feedback.objects.update_or_create(  # a failed prediction may be retried
+        event=event_of(prediction), defaults=judged, create_defaults=new | judged
+    )[0]

@@ -1,0 +1,132 @@
+"""What learning from feedback needs from each medium."""
+
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from apps.datasets.models import Medium
+from apps.experiments.models import Run
+from apps.recognition.models import ModelVersion, Prediction
+from dancesite import storage
+from workers.audio.sound import Sound, sound_from_bytes, sound_to_wav
+from workers.evaluation.folds import Fold
+from workers.motion.storage import motion_from_bytes
+from workers.music.model import MusicModel, raw_features
+from workers.retraining import music, style
+from workers.retraining.challenge import Learner, Original
+from workers.retraining.examples import Examples
+from workers.style.default import DefaultRecipe, has_guessed_depth
+from workers.style.model import StyleModel
+from workers.types import FloatArray, Progress
+
+EXCERPT_SECONDS = 15
+
+
+class FeedbackMedium:
+    learner: ClassVar[Learner[Any]]
+
+    def features(self, prediction: Prediction, model: Any) -> FloatArray:
+        raise NotImplementedError
+
+    def recording(self, prediction: Prediction) -> bytes:
+        """What a reviewer plays."""
+        raise NotImplementedError
+
+    def translate(self, stored: FloatArray, source: Any, target: Any) -> FloatArray | None:
+        """Rows of stored features from one model, as another takes them. None where it cannot."""
+        raise NotImplementedError
+
+    def original(self, run: Run, model: Any, progress: Progress) -> Original:
+        raise NotImplementedError
+
+
+class MusicFeedback(FeedbackMedium):
+    learner = music.MusicLearner()
+
+    def features(self, prediction: Prediction, model: MusicModel) -> FloatArray:
+        return np.array(prediction.result["details"]["features"])
+
+    def recording(self, prediction: Prediction) -> bytes:
+        sound = sound_from_bytes(storage.read_bytes(prediction.stored_clip))
+        start, end = (
+            int(prediction.result["details"]["answer"][edge] * sound.rate) for edge in ("start", "end")
+        )
+        song = Sound(sound.samples[start:end], sound.rate)
+        return sound_to_wav(Sound(song.middle(EXCERPT_SECONDS), sound.rate))
+
+    def translate(self, stored: FloatArray, source: MusicModel, target: MusicModel) -> FloatArray | None:
+        return music.translate(stored, source, target)
+
+    def original(self, run: Run, model: MusicModel, progress: Progress) -> Original:
+        from apps.experiments.kinds.music import Music
+        from workers.music.default_recipe import Priors, training_rows
+
+        experiment, usable, tracks = Music(run), run.result["usable"], []
+        repertoire = experiment.repertoire(run.result["dances"])
+        for position in usable:
+            tracks += experiment.tracks([position])
+            progress(len(tracks) / len(usable))
+        priors, classes = Priors(tracks, repertoire), repertoire.classes
+        rows = [
+            training_rows(
+                [track],
+                classes,
+                lambda own: partial(raw_features, priors=priors.without(own), classes=classes),
+            )
+            for track in tracks
+        ]
+        features, labels, shares = map(np.concatenate, zip(*rows, strict=True))
+        sizes = [len(block) for block, _, _ in rows]
+        positions, songs = np.repeat(usable, sizes), np.repeat([track.song for track in tracks], sizes)
+        folds = [
+            Fold(*(np.flatnonzero(np.isin(positions, side)) for side in (fold.train, fold.test)))
+            for fold in experiment.make_folds(usable, repertoire, run.options["seed"])
+        ]
+        return Original(Examples((features - model.centre) / model.scale, labels, songs, shares), folds)
+
+
+class StyleFeedback(FeedbackMedium):
+    learner = style.StyleLearner()
+
+    def features(self, prediction: Prediction, model: StyleModel) -> FloatArray:
+        motion = motion_from_bytes(self.recording(prediction))
+        has_depth = motion.dimensions == 3 and (model.learnt_guessed_depth or not has_guessed_depth(motion))
+        recipes = map(DefaultRecipe, (2, 3) if has_depth else (2,))
+        return style.summary(
+            {each.dimensions: each.features(motion, for_training=False)["windows"] for each in recipes}
+        )
+
+    def recording(self, prediction: Prediction) -> bytes:
+        return storage.read_bytes(prediction.stored_clip)
+
+    def translate(self, stored: FloatArray, source: StyleModel, target: StyleModel) -> FloatArray:
+        return stored.reshape(len(stored), style.WINDOWS, -1)
+
+    def original(self, run: Run, model: StyleModel, progress: Progress) -> Original:
+        from apps.experiments.kinds.style import Style
+        from apps.experiments.style.validation import StyleValidation
+
+        experiment, summaries = Style(run), []
+        sample = experiment.sample_without(dict(experiment.extract(list(range(len(run.clips))))))
+        recipes = [DefaultRecipe(dimensions) for dimensions in {2, int(run.options["dimensions"])}]
+        for clip in sample.clips:
+            summaries.append(
+                style.summary(
+                    {each.dimensions: experiment.features(clip, each)["windows"] for each in recipes}
+                )
+            )
+            progress(len(summaries) / len(sample.clips))
+        hold_out = run.options["hold_out"]
+        groups = sample.fields[hold_out[0]] if hold_out else [clip.content for clip in sample.clips]
+        labels = np.array([model.styles.index(label) for label in sample.labels])
+        folds = [
+            fold
+            for fold in StyleValidation.make_folds(experiment, sample)
+            if len(set(labels[fold.train])) == len(model.styles)
+        ]
+        return Original(Examples(np.array(summaries), labels, np.array(groups), np.ones(len(labels))), folds)
+
+
+def medium_of(version: ModelVersion) -> FeedbackMedium:
+    return MusicFeedback() if version.model.medium == Medium.AUDIO else StyleFeedback()

@@ -1,0 +1,115 @@
+"""Training a challenger and holding it against the champion, for a model of either medium."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from operator import add
+from typing import Generic, Protocol, TypeVar
+
+import numpy as np
+
+from workers.errors import InputError
+from workers.evaluation.folds import Fold
+from workers.retraining.contest import Comparison, compare
+from workers.retraining.examples import RARE, Examples, Split
+from workers.types import FloatArray, IntArray, Progress, ignore_progress
+
+ORIGINAL_WEIGHT = 0.4
+"""Of a class's original clips, where its feedback has 1."""
+MISLABELLED = 0.2
+"""The share of reviewed labels that are taken to be slips."""
+ROUNDS = 3
+PLENTY = 300
+"""With fewer examples than this, the weights are held more firmly to where they start."""
+
+M = TypeVar("M")
+
+
+class Learner(Protocol[M]):
+    def probabilities(self, model: M, features: FloatArray) -> FloatArray:
+        """Shape (examples, classes)."""
+
+    def adapt(self, model: M, examples: Examples, firmness: float) -> M:
+        """Moved towards the examples, in the classes that they have. The usual `firmness` is 1."""
+
+    def refit(self, model: M, examples: Examples) -> M:
+        """The model's recipe, trained on these examples alone."""
+
+
+@dataclass(frozen=True, eq=False)
+class Original:
+    """The clips that a model was trained on, with its run's folds as indices into the examples."""
+
+    examples: Examples
+    folds: Sequence[Fold]
+
+
+@dataclass(frozen=True, eq=False)
+class Challenge(Generic[M]):
+    learner: Learner[M]
+    root: M
+    """The champion as it was before any feedback."""
+    feedback: Examples
+    sides: Split
+    original: Original | None
+    feedback_only: bool = False
+
+    def challenger(self) -> M:
+        return self._trained(self.root, self.original and self.original.examples)
+
+    def on_feedback(self, champion: M, challenger: M) -> dict[str, Comparison]:
+        strangers, later = self.sides.strangers, self.sides.later
+        tests = {"strangers": strangers, "later": later, "feedback": strangers | later}
+        comparisons = {}
+        for name, chosen in tests.items():
+            if len(test := self.feedback[chosen].capped().balanced()):
+                comparisons[name] = compare(
+                    test, self._guesses(champion, test), self._guesses(challenger, test)
+                )
+        return comparisons
+
+    def on_original(self, progress: Progress = ignore_progress) -> dict[str, Comparison]:
+        """Both have learnt every clip, so each fold is judged by stand-ins that were trained without it."""
+        if not (self.original and self.original.folds):
+            return {}
+        tests, without, with_feedback = [], [], []
+        for fold in self.original.folds:
+            train, test = self.original.examples[fold.train], self.original.examples[fold.test]
+            stand_in = self.learner.refit(self.root, train)
+            tests.append(test)
+            without.append(self._guesses(stand_in, test))
+            with_feedback.append(self._guesses(self._trained(stand_in, train), test))
+            progress(len(tests) / len(self.original.folds))
+        tested = reduce(add, tests).balanced(rare=0)
+        return {"original": compare(tested, np.concatenate(without), np.concatenate(with_feedback))}
+
+    def _guesses(self, model: M, test: Examples) -> IntArray:
+        return self.learner.probabilities(model, test.features).argmax(axis=1)
+
+    def _trained(self, start: M, original: Examples | None) -> M:
+        lessons = self.feedback[self.sides.training].capped()
+        if self.feedback_only:
+            return self.learner.refit(start, lessons)
+        if original is None:
+            # With nothing to speak for the other classes, one that is barely heard of is left alone.
+            lessons = lessons[np.bincount(lessons.labels)[lessons.labels] >= RARE]
+            if len(np.unique(lessons.labels)) < 2:
+                raise InputError(
+                    f"Fewer than two classes have {RARE} items to learn from, once some are held out; "
+                    "review more feedback."
+                )
+        firmness = max(PLENTY / max(lessons.weights.sum(), 1), 1)
+        model, trust = start, np.ones(len(lessons))
+        for _ in range(ROUNDS):
+            examples = lessons.weighed(trust).balanced()
+            if original is not None:
+                examples += original.balanced(rare=0).weighed(ORIGINAL_WEIGHT)
+            model = self.learner.adapt(start, examples, firmness)
+            trust = credibility(self.learner.probabilities(model, lessons.features), lessons.labels)
+        return model
+
+
+def credibility(probabilities: FloatArray, labels: IntArray) -> FloatArray:
+    """The chance that each label is right, and not a slip that could have been any class."""
+    meant = (1 - MISLABELLED) * probabilities[np.arange(len(labels)), labels] + 1e-9
+    return meant / (meant + MISLABELLED / probabilities.shape[1])

@@ -1,0 +1,113 @@
+"""How a style model learns from feedback: its classes' means move, then each pair's weights."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import numpy as np
+
+from workers.errors import InputError
+from workers.retraining.examples import Examples
+from workers.style.default import pooled, sharpened
+from workers.style.descriptors import feature_names
+from workers.style.discriminant import SOFTNESS, Discriminant, fit_discriminant
+from workers.style.model import Head, StyleModel
+from workers.types import BoolArray, FloatArray
+
+WINDOWS = 6
+"""Feedback keeps this many of a clip's windows."""
+OLD_MEAN = 0.3
+"""The weight of a class's present mean, where its feedback has 1."""
+STIFFNESS = 3.0
+STEPS = 25
+
+
+def width(dimensions: int) -> int:
+    return len(feature_names(dimensions))
+
+
+def summary(windows: Mapping[int, FloatArray]) -> FloatArray:
+    """Windows from all through a clip: its flat features, then those with depth, or NaN where it has none."""
+    chosen = np.linspace(0, len(windows[2]) - 1, WINDOWS).round().astype(int)
+    deep = windows[3][chosen] if 3 in windows else np.full((WINDOWS, width(3)), np.nan)
+    return np.hstack([windows[2][chosen], deep]).astype(np.float16)
+
+
+def seen_by(head: Head, features: FloatArray) -> tuple[FloatArray, BoolArray]:
+    """The head's part of each summary, and which clips have all that it needs."""
+    windows = features[..., : width(2)] if head.dimensions == 2 else features[..., width(2) :]
+    return windows, np.isfinite(windows[:, 0, head.discriminant.columns]).all(axis=1)
+
+
+class StyleLearner:
+    def probabilities(self, model: StyleModel, features: FloatArray) -> FloatArray:
+        chances, open_ = np.zeros((len(features), len(model.styles))), np.ones(len(features), bool)
+        for head in model.heads:
+            windows, suited = seen_by(head, features)
+            for clip in np.flatnonzero(suited & open_):
+                by_window = head.discriminant.probabilities(windows[clip].astype(np.float32))
+                chances[clip, head.discriminant.classes] = sharpened(pooled(by_window), head.power)
+            open_ &= ~suited
+        return chances
+
+    def adapt(self, model: StyleModel, examples: Examples, firmness: float) -> StyleModel:
+        heads = []
+        for head in model.heads:
+            windows, suited = seen_by(head, examples.features)
+            usable = replace(examples, features=windows)[suited]
+            heads.append(replace(head, discriminant=_adapted(head.discriminant, usable, firmness)))
+        return replace(model, heads=heads)
+
+    def refit(self, model: StyleModel, examples: Examples) -> StyleModel:
+        heads = []
+        for head in model.heads:
+            windows, suited = seen_by(head, examples.features)
+            labels = examples.labels[suited]
+            if len(np.unique(labels)) == len(model.styles):
+                fitted = fit_discriminant(list(windows[suited]), labels, head.discriminant.columns)
+                heads.append(replace(head, discriminant=fitted))
+        if not heads:
+            missing = np.delete(model.styles, np.unique(examples.labels))[0]
+            raise InputError(
+                f"No feedback on “{missing}” is left to learn from; review some, or add the original data."
+            )
+        return replace(model, heads=heads)
+
+
+def _adapted(old: Discriminant, examples: Examples, firmness: float) -> Discriminant:
+    present = np.unique(examples.labels)
+    if len(present) < 2:
+        return old
+    windows = examples.features[..., old.columns].astype(np.float32)
+    shares = (examples.weights * (examples.labels == old.classes[:, None])).astype(np.float32)
+    inertia = OLD_MEAN * firmness
+    means = (shares @ windows.mean(axis=1) + inertia * old.means) / (shares.sum(axis=1) + inertia)[:, None]
+    spread = (windows - means[examples.labels, None]).std(axis=(0, 1)) + means.std(axis=0) + 1e-3
+
+    weights = old.weights.copy()
+    for pair, (first, second) in enumerate(zip(*old.pairs, strict=True)):
+        if first in present and second in present:
+            own = np.isin(examples.labels, [first, second])
+            signs = np.where(examples.labels[own] == first, 1, -1).astype(np.float32)
+            offsets = (windows[own] - (means[first] + means[second]) / 2) * signs[:, None, None]
+            weights[pair] += _correction(offsets, examples.weights[own], weights[pair], spread, firmness)
+    return replace(old, weights=weights, means=means)
+
+
+def _correction(
+    offsets: FloatArray, shares: FloatArray, weights: FloatArray, spread: FloatArray, firmness: float
+) -> FloatArray:
+    """Logistic regression for one pair, held towards its weights. Each offset should score above zero."""
+    from scipy.optimize import minimize
+    from scipy.special import expit
+
+    rows = offsets.reshape(-1, len(weights))
+    margins, inputs = rows @ weights / SOFTNESS, rows / spread
+    shares, stiffness = (shares / shares.sum() / WINDOWS).repeat(WINDOWS), STIFFNESS * firmness
+
+    def loss(change: FloatArray) -> tuple[float, FloatArray]:
+        scores = margins + inputs @ change.astype(np.float32)
+        gradient = stiffness * change - (shares * expit(-scores)).astype(np.float32) @ inputs
+        return float(shares @ np.logaddexp(0, -scores) + stiffness / 2 * change @ change), gradient
+
+    change = minimize(loss, np.zeros(len(weights)), jac=True, method="L-BFGS-B", options={"maxiter": STEPS}).x
+    return SOFTNESS * change / spread
