@@ -2,7 +2,7 @@ from django.urls import path
 
 from apps.jobs.views import job_urls
 from apps.recognition.models import Prediction, Training
-from apps.recognition.views import listening, models, operating_points, predictions, publishing
+from apps.recognition.views import listen_page, listening, models, operating_points, predictions, publishing
 
 urlpatterns = [
     path("models/", models.model_list, name="models"),
@@ -13,8 +13,11 @@ urlpatterns = [
     path("runs/<int:pk>/operating-point/", operating_points.choose, name="operating-point"),
     path("models/<int:pk>/publish/", publishing.publish, name="publish-model"),
     path("models/<int:pk>/qr.svg", publishing.qr_code, name="model-qr"),
-    path("listen/", listening.page, name="listen"),
-    path("listen/<slug:token>/", listening.public_page, name="public-listen"),
+    path("listen/", listen_page.page, name="listen"),
+    path("listen/<slug:token>/", listen_page.public_page, name="public-listen"),
+    path("listen/worker.js", listen_page.worker, name="listen-worker"),
+    path("listen/manifest.json", listen_page.manifest, name="listen-manifest"),
+    path("listen/<slug:token>/manifest.json", listen_page.manifest, name="public-listen-manifest"),
     path("api/v1/listen/", listening.Listen.as_view(), name="api-listen"),
     path("api/v1/listen/<slug:token>/", listening.PublicListen.as_view(), name="api-public-listen"),
     path("trainings/<int:pk>/", models.training, name="training"),

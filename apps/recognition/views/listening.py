@@ -1,14 +1,14 @@
-"""The Listen page and what it calls. The sound is judged in the web process, and never stored."""
+"""Listening through the API. The sound is judged in the web process, and never stored."""
 
 import re
 from dataclasses import asdict
 from typing import Any
 
-from django.contrib.auth.decorators import login_not_required
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.urls import reverse
+from django.shortcuts import get_object_or_404
+from django.utils.decorators import method_decorator
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import conditional_page
 from drf_spectacular.utils import OpenApiParameter, extend_schema, extend_schema_view
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -17,18 +17,14 @@ from rest_framework.response import Response
 from rest_framework.throttling import AnonRateThrottle
 from rest_framework.views import APIView
 
-from apps.accounts.access import SignedInRequest
 from apps.datasets.models import Medium
 from apps.recognition.methods.music import exported, judge_sound
 from apps.recognition.models import ModelVersion, TrainedModel
 from apps.recognition.versions import starter_for, usable_models
-from workers.audio.decoding import SAMPLE_RATE, read_sound
-from workers.music.ear import WINDOW
+from workers.audio.decoding import read_sound
 
 LONGEST_SECONDS = 60
 """Only the start of a longer recording is heard, so that no request holds the web process for long."""
-RECENT_WINDOWS = 4
-"""The page sends this many each time, since the server remembers nothing between requests."""
 
 
 def music_models(user: Any) -> QuerySet[TrainedModel]:
@@ -49,22 +45,6 @@ def published_model(token: str) -> TrainedModel:
         TrainedModel.objects.filter(medium=Medium.AUDIO).select_related("champion").defer("champion__weights")
     )
     return get_object_or_404(models, link_token=token)
-
-
-def listen_page(request: HttpRequest, model: TrainedModel, endpoint: str, **context: Any) -> HttpResponse:
-    settings = {"endpoint": endpoint, "rate": SAMPLE_RATE, "window": WINDOW, "recentWindows": RECENT_WINDOWS}
-    return render(request, "recognition/listen.html", {"model": model, "settings": settings, **context})
-
-
-def page(request: SignedInRequest) -> HttpResponse:
-    model = chosen_model(request)
-    endpoint = reverse("api-listen", query={"model": model.pk})
-    return listen_page(request, model, endpoint, models=music_models(request.user))
-
-
-@login_not_required
-def public_page(request: HttpRequest, token: str) -> HttpResponse:
-    return listen_page(request, published_model(token), reverse("api-public-listen", args=[token]))
 
 
 class RecordingSerializer(serializers.Serializer):
@@ -101,6 +81,7 @@ class Listen(APIView):
         assert model.champion
         return model.champion
 
+    @method_decorator([conditional_page, cache_control(private=True, no_cache=True)])
     def get(self, request: Request, **kwargs: str) -> Response:
         """Every constant and weight that a client needs in order to listen by itself."""
         return Response(exported(self.answering()))
@@ -114,7 +95,7 @@ class Listen(APIView):
 
 
 class BallroomThrottle(AnonRateThrottle):
-    rate = "3000/minute"  # 150 listeners behind one address, each calling every three seconds
+    rate = "3000/minute"  # a ballroom behind one address: 150 clients that call every three seconds
 
 
 @extend_schema_view(

@@ -1,0 +1,26 @@
+// Shows the one section that an outcome names, and fills its slots. All the wording is in the template.
+const translations = new Map(JSON.parse(document.getElementById("translations").textContent));
+const translated = (text) => translations.get(text) ?? text;
+const list = (names, type) => new Intl.ListFormat(document.documentElement.lang, { type }).format(names.map(translated));
+
+export function show({ outcome, heard, dance, hint, also_fits: others = [], bars_per_minute: bars, ...rest }) {
+  const slots = { ...rest, dance: translated(dance), hint: translated(hint), bars_per_minute: Math.round(bars) };
+  if (dance) Object.assign(slots, { also_fits: list(others, "conjunction"), candidates: list([dance, ...others], "disjunction") });
+  for (const part of document.querySelectorAll("[data-state]")) part.hidden = !part.matches(`[data-state~=${outcome}]`);
+  for (const line of document.querySelectorAll("[data-heard]")) line.hidden = line.dataset.heard !== heard;
+  for (const slot of document.querySelectorAll(`[data-state=${outcome}] [data-slot]`)) {
+    const value = slots[slot.dataset.slot];
+    if (slot instanceof HTMLMeterElement) slot.value = value;
+    else if (slot.textContent !== String(value)) slot.textContent = value; // or a screen reader would repeat it
+  }
+  document.getElementById("thanks").hidden = true;
+}
+
+/** A button for each class of the model, in the dialog that asks which dance it was. */
+export function offerDances({ labels, dances, classes }) {
+  const buttons = labels.map((value, label) => {
+    const names = new Set(dances.filter((_, dance) => classes[dance] === label).map(({ name }) => name));
+    return Object.assign(document.createElement("button"), { name: "label", value, textContent: list([...names], "disjunction") });
+  });
+  document.getElementById("dances").replaceChildren(...buttons);
+}
