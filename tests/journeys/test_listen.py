@@ -137,7 +137,10 @@ def test_a_changed_model_reaches_a_phone_that_has_the_old_one(school, page):
         )
 
     def stored_threshold():
-        script = "async (address) => (await (await caches.match(address, { ignoreVary: true }))?.json())?.thresholds[0]"
+        script = """async (address) => {
+          const stored = await caches.match(address, { ignoreVary: true });
+          return stored && (await stored.json()).thresholds[0];
+        }"""
         return page.evaluate(script, f"/api/v1{school.path}")
 
     page.goto(school.url + school.path)
