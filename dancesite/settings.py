@@ -144,6 +144,11 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 
 LANGUAGE_CODE = "en-gb"
+LANGUAGES = [  # of the Listen page
+    ("en", "English"), ("cs", "Czech"), ("de", "German"), ("es", "Spanish"), ("fr", "French"),
+    ("it", "Italian"), ("ja", "Japanese"), ("ko", "Korean"), ("nl", "Dutch"), ("pl", "Polish"),
+    ("pt", "Portuguese"), ("ru", "Russian"), ("zh-hant", "Traditional Chinese"),
+]  # fmt: skip
 TIME_ZONE = env.str("DANCESITE_TIME_ZONE", "UTC")
 
 REST_FRAMEWORK = {

@@ -15,6 +15,7 @@ from django.urls import URLResolver, get_resolver, reverse
 from apps.datasets.models import Correction, Dataset
 from apps.experiments.bundle import bundle_of
 from apps.experiments.exports import as_json
+from apps.feedback.models import Feedback, Retraining
 from apps.recognition.method import Card
 from apps.recognition.models import TrainedModel, Training
 from apps.recognition.ordering import predict
@@ -39,6 +40,9 @@ def things(run, monkeypatch):
     training = Training.objects.create(kind="training", owner=run.owner, dataset=dances, run=run)
     prediction = predict(dances.owner, ContentFile(dance_file(), "a.npz"), model, None)
     correction = Correction.objects.create(kind="correction", owner=dances.owner, dataset=dances, changes={})
+    retraining = Retraining.objects.create(
+        kind="retraining", owner=run.owner, model=model, champion=model.champion, root=model.champion
+    )
     monkeypatch.setattr(transaction, "on_commit", lambda action, **options: None)  # each request is undone
     upload = dances.uploads.get()
     return {
@@ -53,6 +57,8 @@ def things(run, monkeypatch):
         "versions": model.champion,
         "classify": prediction,
         "predictions": prediction,
+        "feedback": Feedback.objects.get(),
+        "retrainings": retraining,
     }
 
 
@@ -125,7 +131,7 @@ def test_a_viewer_reads_what_the_owner_reads_and_changes_nothing(things, owner):
             continue
         assert 403 not in owners.values(), address
         personal = (
-            thing is things["predictions"]
+            thing in (things["predictions"], things["feedback"])
             or address.startswith("/trainings/")
             or address.endswith("/settings/")
         )

@@ -32,6 +32,7 @@ def open_page(arguments=(), **context):
 
 
 @pytest.fixture
-def page():
+def page(installation):
+    """It depends on the installation so that it is closed first, before its polling is refused."""
     with open_page() as page:
         yield page
