@@ -7,6 +7,7 @@ from itertools import cycle
 
 import numpy as np
 
+from workers import limits
 from workers.errors import InputError
 from workers.motion.motion import Motion
 from workers.style.body import RATE, Body, standard_body
@@ -90,6 +91,7 @@ def judgeable_body(motion: Motion) -> Body:
             f"The clip lasts {np.floor(motion.seconds * 10) / 10:g} s, which is too short to judge a style; "
             f"use one of at least {WINDOW / RATE:g} s."
         )
+    limits.check_limit(motion.seconds, limits.FRAMES // RATE, "seconds of movement")
     return standard_body(motion)
 
 

@@ -23,21 +23,18 @@ def reasons(head: Head, clip: Features, styles: Sequence[str], best: int, rival:
 
 
 def _traits(own: list[Standing], against: list[Standing], style: str, rival: str) -> Iterator[str]:
-    shared = sorted(own, key=_agreement, reverse=True)[:3]
-    for standing in shared:
-        if _agreement(standing) > TELLING**2:
-            yield f"{_trait(standing, beside=0.5)}, as is usual in {style}."
+    shared = [one for one in sorted(own, key=_agreement, reverse=True)[:3] if _agreement(one) > TELLING**2]
+    for one in shared:
+        yield f"{_trait(one, beside=0.5).capitalize()}, as is usual in {style}."
 
-    ordinary = {standing.measure for standing in own if _departure(standing) <= 0}
-    contrasts = [
-        standing for standing in against if standing.measure in ordinary and _departure(standing) > 0
-    ]
-    for standing in sorted(contrasts, key=_departure, reverse=True)[:2]:
-        yield f"{_trait(standing, beside=standing.middle)} for {rival}, but within the range of {style}."
+    ordinary = {one.measure for one in own if _departure(one) <= 0 and one not in shared}
+    contrasts = [one for one in against if one.measure in ordinary and _departure(one) > 0]
+    if clearest := sorted(contrasts, key=_departure, reverse=True)[:2]:
+        yield f"Unlike most {rival}: {' and '.join(_trait(one, beside=one.middle) for one in clearest)}."
 
     odd = max(own, key=_departure)
     if _departure(odd) > TELLING:
-        yield f"{_trait(odd, beside=odd.middle)} for {style}, which speaks against it."
+        yield f"Unusual for {style}: {_trait(odd, beside=odd.middle)}."
 
 
 def _agreement(standing: Standing) -> float:
@@ -51,4 +48,4 @@ def _departure(standing: Standing) -> float:
 
 
 def _trait(standing: Standing, beside: float) -> str:
-    return (standing.measure.high if standing.rank > beside else standing.measure.low).capitalize()
+    return standing.measure.high if standing.rank > beside else standing.measure.low

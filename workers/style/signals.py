@@ -40,7 +40,7 @@ def watch(points: FloatArray) -> Signals:
     arm = np.vstack([_seen(chest, upper_arm), _seen(chest, forearm)])
 
     postures = {
-        "arm against the chest": arm,
+        "arm carriage": arm,
         "upper arm direction": _seen(hips, upper_arm),
         "forearm direction": _seen(hips, forearm),
         "hand placement": _seen(hips, wrist),

@@ -144,6 +144,18 @@ def test_an_unusable_clip_says_why(positions, message):
         RECIPE.features(moved(DANCE, positions))
 
 
+def test_a_wrong_frame_rate_cannot_fill_the_memory():
+    with pytest.raises(InputError, match="360,000 seconds of movement"):
+        RECIPE.features(replace(DANCE, fps=0.001))
+
+
+def test_one_window_of_each_style_is_enough_to_fit():
+    first, second = (RECIPE.features(synthetic_dance(style, 0, 0, seconds=2)) for style in STYLES[:2])
+    result = RECIPE.fit_predict([first, second, second], np.arange(3), [first, second], classes=3)
+    assert result.predicted[0] == 0
+    assert result.probabilities[1, 1:] == pytest.approx([0.5, 0.5], abs=0.05)
+
+
 def test_pairwise_weights_match_a_direct_solution(monkeypatch):
     monkeypatch.setattr(discriminant, "shrinkage", lambda clips: 0.01)
     random = np.random.default_rng(0)
