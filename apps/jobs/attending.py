@@ -57,6 +57,7 @@ def attend(job: Job) -> None:
     finally:
         for helper in helpers:
             helper.kill()
+            helper.join()
         lifecycle.cancel(job)
     job.refresh_from_db()
     if not job.is_done:
