@@ -8,7 +8,7 @@ from numba import njit
 from workers.reconstruction.clustering import squared_distance
 from workers.types import FloatArray, IntArray
 
-BLOCK_CELLS = 1 << 17  # a block of costs stays in the processor's cache
+BLOCK_CELLS = 1 << 18  # a block of costs stays in the processor's cache
 MOST_ALIGNED_CELLS = 1 << 26  # an alignment remembers one byte for each pair of frames
 CANCELLATION = 1e-3  # of |a|²: above this, single precision leaves a distance at least three good digits
 BOTH, FIRST, SECOND = 0, 1, 2  # which path moved on
@@ -61,10 +61,12 @@ def _cost_blocks(first: FloatArray, second: FloatArray) -> Iterator[FloatArray]:
 def _roots(squares: FloatArray, limits: FloatArray, first: FloatArray, second: FloatArray) -> FloatArray:
     """Square roots in place. A square under its row's limit has lost its digits, and is worked out again."""
     for i in range(len(squares)):
-        row, limit, doubtful = squares[i], limits[i], 0
+        row, limit = squares[i], limits[i]
+        start, stop = np.int32(len(row)), np.int32(0)
         for j in range(len(row)):
-            doubtful += row[j] <= limit
-        for j in range(len(row) if doubtful else 0):
+            start = min(start, np.int32(j) if row[j] <= limit else np.int32(len(row)))
+            stop = max(stop, np.int32(j + 1) if row[j] <= limit else np.int32(0))
+        for j in range(start, stop):
             if row[j] <= limit:
                 row[j] = squared_distance(first, i, second, j)
         for j in range(len(row)):

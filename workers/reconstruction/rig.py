@@ -4,6 +4,7 @@ import io
 import re
 import warnings
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial.transform import Rotation
@@ -16,6 +17,14 @@ from workers.types import FloatArray
 
 # Positions say nothing of a bone's twist, so each joint is drawn this slightly towards not turning.
 STIFFNESS = 0.01
+RIGID_TOLERANCE = 0.01
+
+
+class Node(NamedTuple):
+    joint: int
+    """Where it is: one of the clip's joints."""
+    parent: int
+    is_pivot: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,14 +51,13 @@ def fit_rig(motion: Motion) -> Rig:
     names = [motion.skeleton.joints[joint] for joint in seen]
     positions = np.pad(motion.positions[:, seen], [(0, 0), (0, 0), (0, 3 - motion.dimensions)])
     bones = [(seen.index(a), seen.index(b)) for a, b in motion.skeleton.bones if a in seen and b in seen]
-    tree = rigid_tree(positions, bones, names)
-    order = [tree[0][0], *(child for _, child in tree)]
-    parents = [-1, *(order.index(parent) for parent, _ in tree)]
-    positions = positions[:, order]
-    offsets, rotations, fitted = _fit_joints(bridge_gaps(positions), parents)
-    errors = np.linalg.norm(fitted - positions, axis=2)
+    bridged = bridge_gaps(positions)
+    nodes = _nodes(rigid_tree(positions, bones, names), bridged)
+    parents, joints = [node.parent for node in nodes], [node.joint for node in nodes]
+    offsets, rotations, fitted = _fit_joints(bridged[:, joints], parents)
+    errors = np.linalg.norm(fitted - positions[:, joints], axis=2)[:, [not node.is_pivot for node in nodes]]
     return Rig(
-        [names[joint] for joint in order],
+        [f"pivot{number}" if node.is_pivot else names[node.joint] for number, node in enumerate(nodes)],
         parents,
         offsets,
         fitted[:, 0],
@@ -58,6 +66,26 @@ def fit_rig(motion: Motion) -> Rig:
         float(np.nanmean(errors)),
         float(np.nanmax(errors)),
     )
+
+
+def _nodes(tree: list[tuple[int, int]], positions: FloatArray) -> list[Node]:
+    """A joint has one rotation. So where its bones move apart, as a thigh does from the line between the
+    hips, all but the first hang from a pivot of their own, at the same place."""
+    nodes, node_of = [Node(tree[0][0], -1)], {tree[0][0]: 0}
+    for parent, child in tree:
+        siblings = [other for start, other in tree if start == parent]
+        above = node_of[parent]
+        if child != siblings[0] and not _is_rigid(positions[:, siblings] - positions[:, [parent]]):
+            nodes.append(Node(parent, above, is_pivot=True))
+            above = len(nodes) - 1
+        node_of[child] = len(nodes)
+        nodes.append(Node(child, above))
+    return nodes
+
+
+def _is_rigid(bones: FloatArray) -> bool:
+    products = bones @ bones.transpose(0, 2, 1)  # lengths and angles, whichever way the whole is turned
+    return bool(products.std(axis=0).max() <= RIGID_TOLERANCE * products.mean(axis=0).max())
 
 
 def _fit_joints(targets: FloatArray, parents: list[int]) -> tuple[FloatArray, FloatArray, FloatArray]:

@@ -158,7 +158,7 @@ class Reconstruction(PerformanceExperiment):
         return self.keep_result(original, rebuilt, performance.height) | {
             "explained": recipe.space.explained.tolist(),
             "components": recipe.space.components,
-            "parts": list(zip(["Fitted", "Validation", "Test"], starts, strict=True)),
+            "held_out_from": starts[1:],
             "mean_pose_metrics": asdict(mean_pose_metrics(recipe, split.test)),
             "trace": asdict(Trace.of(performance, recipe.latent(everything))),
             "errors": joint_map(errors * Scale.of(original.units, performance.height).factor, original),

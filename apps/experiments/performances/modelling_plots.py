@@ -14,8 +14,9 @@ from workers.reconstruction.settings import FAMILIES, METRICS, PHASES, Candidate
 
 Result = Mapping[str, Any]
 SYMBOLS = {"gaussian": "circle", "gmm": "square", "multinomial": "triangle-up"}
+LOG_TICKS = [step * 10**power for power in range(4) for step in (1, 3)]
 GREY = "#8a8a8a"
-FITNESS = "Fitness (0 is perfect, 1 the mean pose)"
+FITNESS = "Fitness (lower is better)"
 
 
 def by_family(items: Sequence[Result]) -> list[tuple[str, list[Result]]]:
@@ -23,6 +24,7 @@ def by_family(items: Sequence[Result]) -> list[tuple[str, list[Result]]]:
 
 
 def generations_plot(searches: Sequence[Result]) -> Plot:
+    longest = max((len(search["best_by_generation"]) for search in searches), default=0)
     lines = [
         go.Scatter(
             x=list(range(1, len(search["best_by_generation"]) + 1)),
@@ -33,7 +35,7 @@ def generations_plot(searches: Sequence[Result]) -> Plot:
         )
         for number, search in enumerate(searches, start=1)
     ]
-    layout = {"xaxis": {"title": "Generation"}, "yaxis": {"title": FITNESS}}
+    layout = {"xaxis": {"title": "Generation", "dtick": 1 + longest // 10}, "yaxis": {"title": FITNESS}}
     return Plot(
         "generations",
         "Fitness by generation",
@@ -56,7 +58,7 @@ def candidates_plot(trials: Sequence[Result]) -> Plot:
         for family, members in by_family(trials)
     ]
     layout = {
-        "xaxis": {"title": "States × mixtures or symbols", "type": "log", "dtick": "D2"},
+        "xaxis": {"title": "States × mixtures or symbols", "type": "log", "tickvals": LOG_TICKS},
         "yaxis": {"title": FITNESS},
     }
     return Plot(
@@ -119,21 +121,21 @@ def traces_figure(result: Result, across: str, up: str) -> go.Figure:
     )
 
 
-def mark_parts(figure: go.Figure, parts: Sequence[Sequence[Any]]) -> None:
-    for name, start in parts:
-        figure.add_annotation(
-            x=start, y=1, yref="paper", text=name, showarrow=False, xanchor="left", yanchor="bottom"
+def mark_parts(figure: go.Figure, starts: Sequence[float]) -> None:
+    """Draw where the validation and test frames start."""
+    for start in starts:
+        figure.add_shape(
+            type="line", x0=start, x1=start, yref="paper", y0=0, y1=1, line={"dash": "dot", "width": 1}
         )
-        if start:
-            figure.add_shape(
-                type="line", x0=start, x1=start, yref="paper", y0=0, y1=1, line={"dash": "dot", "width": 1}
-            )
+    above = {"y": 1, "yref": "paper", "yanchor": "bottom", "xref": "paper", "showarrow": False}
+    figure.add_annotation(text="Fitted", x=0, xanchor="left", **above)
+    figure.add_annotation(text="Validation, test", x=1, xanchor="right", **above)
     figure.update_layout(margin_t=24, legend_y=1.08)
 
 
 def overlay_plot(result: Result, caption: str) -> Plot:
     figure = traces_figure(result, "seconds", "first").update_layout(xaxis=TIME_AXIS, yaxis_title="PC1")
-    mark_parts(figure, result["parts"])
+    mark_parts(figure, result["held_out_from"])
     return Plot("first-component-by-time", "The first principal component", figure, caption, wide=True)
 
 
@@ -152,7 +154,7 @@ def variance_plot(explained: Sequence[float], kept: int) -> Plot:
         "xaxis": {"title": "Principal components"},
         "yaxis": {"title": "Share of the variance", "tickformat": ".0%", "hoverformat": ".2%"},
     }
-    caption = f"The {kept} that were kept explain {totals[kept - 1]:.1%} of the training frames' variance."
+    caption = f"The {kept} that were kept explain {totals[kept - 1]:.2%} of the training frames' variance."
     return Plot("variance", "Explained variance", go.Figure(traces, layout), caption)
 
 

@@ -89,7 +89,7 @@ class ModellingReport:
             result["errors"],
             self.scale.unit,
         )
-        plots.mark_parts(errors.figure, result["parts"])
+        plots.mark_parts(errors.figure, result["held_out_from"])
         yield plots.overlay_plot(result, f"{treated}Choose a moment to see it.")
         yield errors
         if self.searches:
@@ -119,12 +119,12 @@ class ModellingReport:
         if not self.is_paper:
             codings = {
                 "coded": "Reconstruction",
-                "outline": "Without corrections",
-                "published": "The paper's 8 × 25 model",
+                "outline": "Uncorrected",
+                "published": "Paper's 8 × 25",
             }
         for key, name in codings.items():
             rows.append([f"{name} ({unit})", *(self.scale(part[key]["joint_error"]) for part in parts)])
-            rows.append([f"{name} (bits a second)", *(part[key]["bits_per_second"] for part in parts)])
+            rows.append([f"{name} (bit/s)", *(part[key]["bits_per_second"] for part in parts)])
         for key, name in {"mean_pose": "Mean pose", "pca_limit": "PCA limit"}.items():
             rows.append([f"{name} ({unit})", *(self.scale(part[key]) for part in parts)])
         columns = [Column("Joint error"), *(Column(title, ".1f") for title in PARTS.values())]
