@@ -76,8 +76,9 @@ services:
   proxy:
     image: caddy:2
     restart: unless-stopped
-    # Caddy gets a public certificate for a public name, and signs its own for an address or a .local name.
-    command: [caddy, reverse-proxy, --from, "${DANCESITE_HOST}", --to, "web:8000"]
+    configs:
+      - source: caddyfile
+        target: /etc/caddy/Caddyfile
     ports:
       - "80:80"
       - "443:443"
@@ -88,6 +89,14 @@ services:
     healthcheck:
       test: [CMD, nc, -z, localhost, "443"]
       interval: 30s
+
+configs:
+  caddyfile:
+    content: |
+      ${DANCESITE_HOST} {
+        encode /static/* zstd gzip
+        reverse_proxy web:8000
+      }
 
 volumes:
   data:

@@ -14,17 +14,18 @@ GRACE_SECONDS = 2
 
 
 class Supervisor:
-    def __init__(self, commands: Sequence[Sequence[str]], on_crash: Callable[[int], None]) -> None:
+    def __init__(self, on_crash: Callable[[int], None]) -> None:
         """`on_crash` is told the process id of each child that ends by itself."""
-        self.commands = commands
+        self.commands: list[Sequence[str]] = []
         self.on_crash = on_crash
         self.children: list[subprocess.Popen[bytes]] = []
         self.stopping = threading.Event()
-
-    def start(self) -> None:
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, lambda *_: self.stopping.set())
-        self.children = [spawn(command) for command in self.commands]
+
+    def start(self, *commands: Sequence[str]) -> None:
+        self.commands += commands
+        self.children += map(spawn, commands)
 
     def watch(self) -> None:
         """Replace children that die, until a signal arrives."""

@@ -17,7 +17,8 @@ from tests.support.files import dance_file, dance_files, zipped
 from tests.support.server import Installation
 from tests.support.services import free_port, is_listening, wait_for
 
-COMPOSE = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())["services"]
+COMPOSE = yaml.safe_load((Path(__file__).parents[2] / "docker-compose.yml").read_text())
+SERVICES = COMPOSE["services"]
 
 
 @pytest.fixture
@@ -47,17 +48,18 @@ def lab(tmp_path, bucket, postgresql, redis):
     shared["DANCESITE_URL"] = f"https://localhost:{port}"
     machines = {name: Installation(tmp_path / name, **shared) for name in ("web", "worker", "import-worker")}
     web = machines["web"]
-    assert web.command(*COMPOSE["migrate"]["command"][1:]).returncode == 0
+    assert web.command(*SERVICES["migrate"]["command"][1:]).returncode == 0
+    site = COMPOSE["configs"]["caddyfile"]["content"].replace("web:8000", f"127.0.0.1:{web.port}")
+    site = site.replace("${DANCESITE_HOST} {", f"localhost:{port} {{\nbind 127.0.0.1")
     (tmp_path / "Caddyfile").write_text(
-        f"{{\nadmin off\nskip_install_trust\nauto_https disable_redirects\n}}\n"
-        f"localhost:{port} {{\nbind 127.0.0.1\nreverse_proxy 127.0.0.1:{web.port}\n}}\n"
+        f"{{\nadmin off\nskip_install_trust\nauto_https disable_redirects\n}}\n{site}"
     )
     homes = dict.fromkeys(["XDG_DATA_HOME", "XDG_CONFIG_HOME"], str(tmp_path))
     with ExitStack() as processes:
         for name, machine in machines.items():
             on_loopback = ["--host", "127.0.0.1", "--port", web.port] if name == "web" else []
             processes.callback(machine.stop)
-            machine.start(*COMPOSE[name]["command"][1:], *on_loopback)
+            machine.start(*SERVICES[name]["command"][1:], *on_loopback)
         proxy = subprocess.Popen(
             ["caddy", "run"], cwd=tmp_path, env=os.environ | homes, stderr=subprocess.DEVNULL
         )
@@ -82,7 +84,7 @@ def test_the_main_job_and_a_backup_that_restores_onto_one_machine(lab, tmp_path)
     )
     assert lab.finished(f"runs/{run['id']}/")["summary"]["tested"] == 8
     assert not list(tmp_path.glob("*/data/files"))
-    assert lab.command(*COMPOSE["worker"]["healthcheck"]["test"][2:]).returncode == 0
+    assert lab.command(*SERVICES["worker"]["healthcheck"]["test"][2:]).returncode == 0
 
     plain = f"http://localhost:{lab.port}"
     assert requests.get(f"{plain}/healthz").json()["workers"] == 2
