@@ -238,5 +238,5 @@ class Field(APIView):
         """Counts by period, version and device, and accuracy against coverage, for models that you edit."""
         form = FieldForm(request.user, request.query_params)
         if not form.is_valid():
-            raise ValidationError(form.errors)  # type: ignore[arg-type]
+            raise ValidationError(form.errors)
         return Response(asdict(form.figures()))

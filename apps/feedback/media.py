@@ -1,6 +1,5 @@
 """What learning from feedback needs from each medium."""
 
-from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,7 +11,7 @@ from dancesite import storage
 from workers.audio.sound import Sound, sound_from_bytes, sound_to_wav
 from workers.evaluation.folds import Fold
 from workers.motion.storage import motion_from_bytes
-from workers.music.model import MusicModel, raw_features
+from workers.music.model import MusicModel
 from workers.retraining import music, style
 from workers.retraining.challenge import Learner, Original
 from workers.retraining.examples import Examples
@@ -60,30 +59,17 @@ class MusicFeedback(FeedbackMedium):
 
     def original(self, run: Run, model: MusicModel, progress: Progress) -> Original:
         from apps.experiments.kinds.music import Music
-        from workers.music.default_recipe import Priors, training_rows
 
         experiment, usable, tracks = Music(run), run.result["usable"], []
         repertoire = experiment.repertoire(run.result["dances"])
         for position in usable:
             tracks += experiment.tracks([position])
             progress(len(tracks) / len(usable))
-        priors, classes = Priors(tracks, repertoire), repertoire.classes
-        rows = [
-            training_rows(
-                [track],
-                classes,
-                lambda own: partial(raw_features, priors=priors.without(own), classes=classes),
-            )
-            for track in tracks
-        ]
-        features, labels, shares = map(np.concatenate, zip(*rows, strict=True))
-        sizes = [len(block) for block, _, _ in rows]
-        positions, songs = np.repeat(usable, sizes), np.repeat([track.song for track in tracks], sizes)
         folds = [
-            Fold(*(np.flatnonzero(np.isin(positions, side)) for side in (fold.train, fold.test)))
+            Fold(np.searchsorted(usable, fold.train), np.searchsorted(usable, fold.test))
             for fold in experiment.make_folds(usable, repertoire, run.options["seed"])
         ]
-        return Original(Examples((features - model.centre) / model.scale, labels, songs, shares), folds)
+        return music.original_songs(model, tracks, repertoire, folds)
 
 
 class StyleFeedback(FeedbackMedium):

@@ -54,7 +54,7 @@ def label(reviewer: User, feedback: Feedback, name: str) -> int:
 
 def accept(reviewer: User, chosen: FeedbackQuerySet) -> int:
     """Take the listeners' word. A tie, and whatever was reviewed before, is left as it is."""
-    labels = {}
+    labels: dict[int, str] = {}
     for group in groups_of(chosen):
         if (name := proposal(group)) is not None:
             labels |= {row.pk: name for row in group if row.review == Review.WAITING}

@@ -20,11 +20,21 @@ def adapt(
     shares: FloatArray,
     stiffness: float = STIFFNESS,
 ) -> MusicModel:
+    """As `regress`, where `shares` weighs the rows within a class and every class counts equally."""
+    return regress(model, features, labels, shares / np.bincount(labels, shares)[labels], stiffness)
+
+
+def regress(
+    model: MusicModel,
+    features: FloatArray,
+    labels: IntArray,
+    shares: FloatArray,
+    stiffness: float | FloatArray,
+) -> MusicModel:
     """The model after logistic regression on its own feature vectors, held towards its present weights.
 
-    `shares` weighs the rows within a class; every class that has rows counts equally.
+    `stiffness` may be a matrix over the features and the bias, to hold some directions more firmly.
     """
-    shares = shares / np.bincount(labels, shares)[labels]
     shares = (shares / shares.sum()).astype(np.float32)
     inputs = np.column_stack([features, np.ones(len(features))]).astype(np.float32)
     rows = np.arange(len(labels))
@@ -35,7 +45,8 @@ def adapt(
         error = softmax(scores, axis=0)
         error[labels, rows] -= 1
         gradient = (error * shares @ inputs).T.ravel()
-        return float(shares @ surprise + stiffness / 2 * change @ change), gradient + stiffness * change
+        pull = np.dot(stiffness, change.reshape(model.weights.shape)).ravel()
+        return float(shares @ surprise + change @ pull / 2), gradient + pull
 
     change = minimize(loss, np.zeros(model.weights.size), jac=True, method="L-BFGS-B", tol=1e-5).x
     return replace(model, weights=(model.weights + change.reshape(model.weights.shape)).astype(np.float32))

@@ -8,16 +8,17 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from workers.errors import InputError
 from workers.evaluation.folds import Fold
 from workers.retraining.contest import Comparison, compare
-from workers.retraining.examples import RARE, Examples, Split
+from workers.retraining.examples import Examples, Split
 from workers.types import FloatArray, IntArray, Progress, ignore_progress
 
 ORIGINAL_WEIGHT = 0.4
 """Of a class's original clips, where its feedback has 1."""
 MISLABELLED = 0.2
 """The share of reviewed labels that are taken to be slips."""
+HUMILITY = 0.1
+"""Spread over every class, so that a model which is sure and wrong can still be corrected."""
 ROUNDS = 3
 PLENTY = 300
 """With fewer examples than this, the weights are held more firmly to where they start."""
@@ -55,7 +56,7 @@ class Challenge(Generic[M]):
     feedback_only: bool = False
 
     def challenger(self) -> M:
-        return self._trained(self.root, self.original and self.original.examples)
+        return self._trained(self.root, self.original.examples if self.original else None)
 
     def on_feedback(self, champion: M, challenger: M) -> dict[str, Comparison]:
         strangers, later = self.sides.strangers, self.sides.later
@@ -80,7 +81,7 @@ class Challenge(Generic[M]):
             without.append(self._guesses(stand_in, test))
             with_feedback.append(self._guesses(self._trained(stand_in, train), test))
             progress(len(tests) / len(self.original.folds))
-        tested = reduce(add, tests).balanced(rare=0)
+        tested = reduce(add, tests).equalised()
         return {"original": compare(tested, np.concatenate(without), np.concatenate(with_feedback))}
 
     def _guesses(self, model: M, test: Examples) -> IntArray:
@@ -90,26 +91,22 @@ class Challenge(Generic[M]):
         lessons = self.feedback[self.sides.training].capped()
         if self.feedback_only:
             return self.learner.refit(start, lessons)
-        if original is None:
-            # With nothing to speak for the other classes, one that is barely heard of is left alone.
-            lessons = lessons[np.bincount(lessons.labels)[lessons.labels] >= RARE]
-            if len(np.unique(lessons.labels)) < 2:
-                raise InputError(
-                    f"Fewer than two classes have {RARE} items to learn from, once some are held out; "
-                    "review more feedback."
-                )
-        firmness = max(PLENTY / max(lessons.weights.sum(), 1), 1)
-        model, trust = start, np.ones(len(lessons))
+        firmness = max(PLENTY / lessons.weights.sum(), 1)
+        model, trusted = start, lessons
         for _ in range(ROUNDS):
-            examples = lessons.weighed(trust).balanced()
+            trusted = lessons.weighed(
+                credibility(self.learner.probabilities(model, lessons.features), trusted)
+            )
+            examples = trusted.balanced()
             if original is not None:
-                examples += original.balanced(rare=0).weighed(ORIGINAL_WEIGHT)
+                examples += original.equalised().weighed(ORIGINAL_WEIGHT)
             model = self.learner.adapt(start, examples, firmness)
-            trust = credibility(self.learner.probabilities(model, lessons.features), lessons.labels)
         return model
 
 
-def credibility(probabilities: FloatArray, labels: IntArray) -> FloatArray:
+def credibility(probabilities: FloatArray, examples: Examples) -> FloatArray:
     """The chance that each label is right, and not a slip that could have been any class."""
-    meant = (1 - MISLABELLED) * probabilities[np.arange(len(labels)), labels] + 1e-9
-    return meant / (meant + MISLABELLED / probabilities.shape[1])
+    classes = probabilities.shape[1]
+    expected = (probabilities + HUMILITY / classes) * examples.masses(classes)
+    meant = (1 - MISLABELLED) * expected[np.arange(len(examples)), examples.labels] / expected.sum(axis=1)
+    return meant / (meant + MISLABELLED / classes)

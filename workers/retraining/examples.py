@@ -16,7 +16,8 @@ HELD_OUT_PARTS = 4
 LATER_SHARE = 0.15
 LEAST_CAP = 10
 RARE = 5
-"""A class with fewer examples than this counts for less than the others, so that one slip cannot rule."""
+MOST_SKEW = 4
+"""A class is rare with fewer than `RARE` examples, or when the commonest has this many times more."""
 
 Label = TypeVar("Label", bound=Hashable)
 
@@ -48,9 +49,18 @@ class Examples:
         cap = max(LEAST_CAP, 2 * median_low(counts.tolist() or [0]))
         return self.weighed(np.minimum(cap / counts, 1)[members])
 
-    def balanced(self, rare: float = RARE) -> Self:
-        """The weights of each class sum to 1, unless it is rare."""
-        return self.weighed(1 / np.maximum(np.bincount(self.labels, self.weights), rare)[self.labels])
+    def masses(self, classes: int = 0) -> FloatArray:
+        """The weight of each class."""
+        return np.bincount(self.labels, self.weights, classes).astype(float)
+
+    def equalised(self) -> Self:
+        """The weights of each class sum to 1."""
+        return self.weighed(1 / self.masses()[self.labels])
+
+    def balanced(self) -> Self:
+        """Equalised, but a rare class stays lighter: what little it has may all be slips."""
+        masses = self.masses()
+        return self.weighed(1 / np.maximum(masses, max(RARE, masses.max(initial=0) / MOST_SKEW))[self.labels])
 
 
 def majority(votes: Iterable[tuple[Hashable, Label]]) -> Label | None:

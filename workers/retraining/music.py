@@ -1,14 +1,24 @@
 """How a music model learns from feedback: its linear layer moves, and the rest stays."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from workers.music.model import MusicModel
+from workers.evaluation.folds import Fold
+from workers.music.dances import Repertoire
+from workers.music.ear import Hearing
+from workers.music.model import MusicModel, raw_features
+from workers.retraining.challenge import Original
 from workers.retraining.examples import Examples
 from workers.types import FloatArray
 
-STIFFNESS = 0.1
+if TYPE_CHECKING:
+    from workers.music.recipe import Track
+
+STIFFNESS = 0.12
 
 
 class MusicLearner:
@@ -16,16 +26,15 @@ class MusicLearner:
         return model.probabilities(features, after_a_phrase=True)
 
     def adapt(self, model: MusicModel, examples: Examples, firmness: float) -> MusicModel:
-        from workers.music.adaptation import adapt
+        from workers.music.adaptation import regress
 
-        # Classes without examples stay out of it, or the model would learn that they never occur.
-        present, labels = np.unique(examples.labels, return_inverse=True)
-        among_present = replace(model, weights=model.weights[:, present])
-        weights = model.weights.copy()
-        weights[:, present] = adapt(
-            among_present, examples.features, labels, examples.weights, STIFFNESS * firmness
-        ).weights
-        return replace(model, weights=weights)
+        # The bias is told how rare each class is only while it learns, so that rarity is not learnt.
+        rarity = np.zeros_like(model.weights)
+        rarity[-1] = np.log(examples.masses(len(model.labels)) + 1e-9)
+        told = replace(model, weights=model.weights + rarity)
+        stiffness = STIFFNESS * firmness * (np.eye(len(rarity)) + np.pad(_scatter(examples), (0, 1)))
+        fitted = regress(told, examples.features, examples.labels, examples.weights, stiffness)
+        return replace(model, weights=model.weights + (fitted.weights - told.weights))
 
     def refit(self, model: MusicModel, examples: Examples) -> MusicModel:
         from workers.music.adaptation import adapt
@@ -33,6 +42,39 @@ class MusicLearner:
 
         untrained = replace(model, weights=TRUST * np.eye(*model.weights.shape, dtype=np.float32))
         return adapt(untrained, examples.features, examples.labels, examples.weights)
+
+
+def _scatter(examples: Examples) -> FloatArray:
+    """How the features vary within a dance. Leaning on those directions learns songs rather than dances."""
+    members = examples.equalised().weights * (
+        examples.labels == np.arange(examples.labels.max() + 1)[:, None]
+    )
+    offsets = examples.features - (members @ examples.features)[examples.labels]
+    return (offsets.T * examples.weights) @ offsets / examples.weights.sum()
+
+
+def original_songs(
+    model: MusicModel, tracks: Sequence["Track"], repertoire: Repertoire, folds: Sequence[Fold]
+) -> Original:
+    """The rows that the model was trained on. `folds` index into the tracks."""
+    from workers.music.default_recipe import Priors, training_rows
+
+    priors, classes = Priors(tracks, repertoire), repertoire.classes
+
+    def features_for(track: "Track") -> Callable[[Hearing], FloatArray]:
+        return partial(raw_features, priors=priors.without(track), classes=classes)
+
+    rows = [training_rows([track], classes, features_for) for track in tracks]
+    features, labels, shares = map(np.concatenate, zip(*rows, strict=True))
+    owners = np.repeat(range(len(tracks)), [len(block) for block, _, _ in rows])
+    songs = np.array([track.song for track in tracks])[owners]
+    return Original(
+        Examples((features - model.centre) / model.scale, labels, songs, shares),
+        [
+            Fold(*(np.flatnonzero(np.isin(owners, side)) for side in (fold.train, fold.test)))
+            for fold in folds
+        ],
+    )
 
 
 def translate(features: FloatArray, source: MusicModel, target: MusicModel) -> FloatArray | None:

@@ -15,10 +15,12 @@ from workers.types import BoolArray, FloatArray
 
 WINDOWS = 6
 """Feedback keeps this many of a clip's windows."""
-OLD_MEAN = 0.3
+OLD_MEAN = 0.15
 """The weight of a class's present mean, where its feedback has 1."""
-STIFFNESS = 3.0
+STIFFNESS = 0.1
 STEPS = 25
+LEAST_MASS = 0.3
+"""A pair's weights move only if both classes have this much of the feedback that a common class has."""
 
 
 def width(dimensions: int) -> int:
@@ -35,7 +37,7 @@ def summary(windows: Mapping[int, FloatArray]) -> FloatArray:
 def seen_by(head: Head, features: FloatArray) -> tuple[FloatArray, BoolArray]:
     """The head's part of each summary, and which clips have all that it needs."""
     windows = features[..., : width(2)] if head.dimensions == 2 else features[..., width(2) :]
-    return windows, np.isfinite(windows[:, 0, head.discriminant.columns]).all(axis=1)
+    return windows, np.isfinite(windows[:, 0, head.discriminant.columns].sum(axis=1, dtype=float))
 
 
 class StyleLearner:
@@ -74,9 +76,9 @@ class StyleLearner:
 
 
 def _adapted(old: Discriminant, examples: Examples, firmness: float) -> Discriminant:
-    present = np.unique(examples.labels)
-    if len(present) < 2:
+    if not len(examples):
         return old
+    masses = examples.masses(len(old.classes))
     windows = examples.features[..., old.columns].astype(np.float32)
     shares = (examples.weights * (examples.labels == old.classes[:, None])).astype(np.float32)
     inertia = OLD_MEAN * firmness
@@ -85,7 +87,7 @@ def _adapted(old: Discriminant, examples: Examples, firmness: float) -> Discrimi
 
     weights = old.weights.copy()
     for pair, (first, second) in enumerate(zip(*old.pairs, strict=True)):
-        if first in present and second in present:
+        if min(masses[first], masses[second]) >= LEAST_MASS:
             own = np.isin(examples.labels, [first, second])
             signs = np.where(examples.labels[own] == first, 1, -1).astype(np.float32)
             offsets = (windows[own] - (means[first] + means[second]) / 2) * signs[:, None, None]

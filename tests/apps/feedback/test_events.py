@@ -1,0 +1,128 @@
+from base64 import b64encode
+from datetime import timedelta
+
+import pytest
+from django.core.files.storage import default_storage
+from django.utils import timezone
+
+from apps.feedback import reviewing
+from apps.feedback.models import Feedback
+from apps.jobs.lifecycle import housekeeping
+from dancesite import storage
+from tests.support.feedback import event, listener_id
+from tests.support.songs import song_file
+
+IPHONE = "Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 Mobile/15E148"
+
+
+def audio(seconds=4):
+    return b64encode(song_file("samba", seconds=seconds)).decode()
+
+
+def test_an_event_arrives_once_however_often_and_in_whatever_order_it_is_sent(send, music):
+    judged = event(music, "tango", guess="samba")
+    counted = {name: value for name, value in judged.items() if name not in ("verdict", "label", "features")}
+    for given in (counted, judged, counted, judged):
+        assert send(given, given, headers={"User-Agent": IPHONE}).json()["received"] == [judged["id"]] * 2
+    record = Feedback.objects.get()
+    assert (record.verdict, record.label, record.device, record.sender) == ("wrong", "tango", "iPhone", None)
+    assert (record.confidence, len(record.features)) == (judged["confidence"], 2 * len(music.centre))
+
+
+def test_only_its_listener_changes_a_verdict_and_only_until_it_is_reviewed(send, music, owner):
+    given = event(music, "tango", guess="samba")
+    send(given)
+    send(given | {"label": "jive"}, listener=2)
+    assert Feedback.objects.get().label == "tango"
+    send(given | {"label": "samba"})
+    assert Feedback.objects.get().verdict == "right"
+    reviewing.accept(owner, Feedback.objects.all())
+    send(given | {"verdict": "none"})
+    assert Feedback.objects.values_list("label", "review").get() == ("samba", "accepted")
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"id": 7.5},
+        {"id": "\ud800"},
+        {"version": 9},
+        {"at": "yesterday"},
+        {"outcome": "maybe"},
+        {"outcome": "recording_error"},
+        {"guess": "polka"},
+        {"confidence": 1.5},
+        {"confidence": "NaN"},
+        {"label": "polka"},
+        {"features": [1, 2]},
+        {"audio": "not Base64!"},
+        {"audio": "AAAA"},
+    ],
+    ids=ascii,
+)
+def test_a_bad_event_is_refused_and_the_rest_are_kept(send, music, fault):
+    good = event(music, "tango")
+    receipt = send(event(music, "tango") | fault, good).json()
+    assert (receipt["received"], len(receipt["refused"]), Feedback.objects.count()) == ([good["id"]], 1, 1)
+
+
+@pytest.mark.parametrize("value", [1e30, "inf", "nan"])
+def test_features_that_would_swamp_training_are_refused(send, music, value):
+    assert send(event(music, "tango") | {"features": [value] * len(music.centre)}).json()["received"] == []
+
+
+def test_a_wrong_envelope_is_refused(send, music, model):
+    assert send().status_code == send("text").status_code == 400
+    assert send(*[event(music)] * 101).status_code == 400
+    assert send(event(music, audio="A" * 2**21)).status_code == 413
+    model.set_published(False)
+    model.link_token = "withdrawn"
+    assert send(event(music)).status_code == 404
+    assert not Feedback.objects.exists()
+
+
+def test_a_phones_clock_cannot_move_a_record_outside_the_versions_life(give):
+    assert {give(at=f"{year}-06-01T12:00:00Z").day for year in (1970, 2999)} == {timezone.localdate()}
+
+
+def test_the_limit_counts_events_by_address(send, music, monkeypatch):
+    monkeypatch.setattr("apps.feedback.views.sending.ALLOWANCE", 10)
+    monkeypatch.setattr("apps.feedback.views.sending.WINDOW_SECONDS", 10**9)
+    statuses = [send(*[event(music)] * 4, listener=number).status_code for number in range(3)]
+    assert statuses == [200, 200, 429]
+    assert "Retry-After" in send(event(music))
+    assert send(event(music), REMOTE_ADDR="192.0.2.7").status_code == 200
+
+
+def test_signed_in_feedback_needs_a_model_that_the_user_may_use(model, starter, music, sign_in, client):
+    def status(sender, about):
+        body = {"listener": listener_id(1), "events": [event(music, "jive")]}
+        return sender.post(f"/api/v1/models/{about.pk}/feedback/", body, "application/json").status_code
+
+    guest = sign_in("guest")
+    assert (status(client, starter), status(guest, model), status(guest, starter)) == (401, 404, 200)
+    model.viewers.add(guest.user)
+    assert status(guest, model) == 200
+    assert guest.get("/api/v1/feedback/").json()["count"] == 0
+
+
+def test_audio_is_kept_only_by_consent_and_deleted_when_it_expires(give, pages, settings):
+    settings.FEEDBACK_AUDIO_DAYS = 7
+    silent, old, fresh = give("samba"), give("samba", audio=audio(20)), give("samba", audio=audio())
+    assert (silent.stored_files, (fresh.recording_until - timezone.now()).days) == ([], 6)
+    assert len(pages.get(f"/api/v1/feedback/{old.pk}/recording/").getvalue()) == 44 + 15 * 32000
+
+    Feedback.objects.filter(pk=old.pk).update(recording_until=timezone.now() - timedelta(seconds=1))
+    assert pages.get(f"/api/v1/feedback/{old.pk}/recording/").status_code == 404
+    housekeeping.send(None)
+    assert list(storage.walk("feedback")) == [fresh.recording]
+    assert Feedback.objects.get(pk=old.pk).stored_files == []
+
+    fresh.version.model.delete()
+    assert not default_storage.exists(fresh.recording)
+
+
+def test_past_the_most_recordings_only_the_verdict_is_kept(give, monkeypatch):
+    monkeypatch.setattr("apps.feedback.recordings.MOST_KEPT", 1)
+    first, second = give("samba", audio=audio()), give("samba", audio=audio())
+    assert (list(storage.walk("feedback")), second.label) == ([first.recording], "samba")

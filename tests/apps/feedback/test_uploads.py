@@ -1,0 +1,55 @@
+from django.core.files.base import ContentFile
+
+from apps.feedback.models import Feedback
+from apps.feedback.retraining import copy_starter
+from apps.recognition.ordering import predict
+from apps.recognition.versions import starter_for
+from dancesite import storage
+from tests.support.files import dance_file
+from tests.support.songs import song_file
+
+
+def test_a_classified_song_takes_a_verdict_and_shares_its_sound_by_consent(owner, model, pages, api):
+    prediction = predict(owner, ContentFile(song_file("samba"), "a.wav"), model, None, keep_audio=True)
+    assert Feedback.objects.values_list("outcome", "guess", "verdict").get() == ("answered", "samba", "")
+    assert "Was it samba?" in pages.get(prediction.get_absolute_url()).text
+
+    address = f"/classify/{prediction.pk}/feedback/"
+    assert (
+        "You said: jive" in pages.post(address, {"label": "jive", "share_recording": "on"}, follow=True).text
+    )
+    record = Feedback.objects.get()
+    assert (record.verdict, storage.read_bytes(record.recording)[:4]) == ("wrong", b"RIFF")
+
+    api.post(f"/api/v1/predictions/{prediction.pk}/feedback/", {"label": "samba"})
+    assert Feedback.objects.values_list("verdict", "recording_until").get() == ("right", None)
+    assert list(storage.walk("feedback")) == []
+    assert api.post(f"/api/v1/predictions/{prediction.pk}/feedback/", {"label": "polka"}).status_code == 400
+
+
+def test_sound_that_was_not_kept_cannot_be_shared(owner, model, api):
+    prediction = predict(owner, ContentFile(song_file("samba"), "a.wav"), model, None)
+    address = f"/api/v1/predictions/{prediction.pk}/feedback/"
+    assert api.post(address, {"label": "", "share_recording": True}).status_code == 400
+    assert api.post(address, {"label": ""}).status_code == 200
+    assert Feedback.objects.get().verdict == "none"
+
+
+def test_an_unreadable_file_is_a_recording_error(owner, model, api):
+    prediction = predict(owner, ContentFile(b"not sound", "a.wav"), model, None)
+    assert Feedback.objects.get().outcome == "recording_error"
+    assert api.post(f"/api/v1/predictions/{prediction.pk}/feedback/", {"label": "jive"}).status_code == 400
+
+
+def test_a_dance_is_reviewed_as_a_skeleton_and_follows_its_sender_to_a_copy(owner, pages, sign_in):
+    starter, other = starter_for(owner, "motion"), sign_in("other")
+    for client, user in ((pages, owner), (other, other.user)):
+        prediction = predict(user, ContentFile(dance_file(), "a.npz"), starter, None)
+        client.post(f"/classify/{prediction.pk}/feedback/", {"label": "Pop", "share_recording": "on"})
+    assert pages.get("/review/feedback/feedback/queue/").context["waiting"] == 0
+
+    copy_starter(owner, starter)
+    queue = pages.get("/review/feedback/feedback/queue/").context
+    assert (queue["waiting"], queue["duplicates"], queue["item"].sender) == (1, 0, owner)
+    played = pages.get(f"/review/feedback/feedback/{queue['item'].pk}/recording").json()
+    assert played["bodies"][0]["frames"] == 120

@@ -1,0 +1,131 @@
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import apps.recognition
+from tests.support.feedback import strange_hall
+from workers.motion.synthetic import STYLES, synthetic_dance
+from workers.music.model import MusicModel
+from workers.retraining import music, style
+from workers.retraining.challenge import Challenge
+from workers.retraining.contest import Comparison, compare, objection
+from workers.retraining.examples import Examples, merged, split
+from workers.style.default import DefaultRecipe
+from workers.style.model import StyleModel
+
+STARTERS = Path(apps.recognition.__file__).with_name("starters")
+
+
+@pytest.fixture(scope="module")
+def ballroom():
+    return MusicModel.from_bytes((STARTERS / "audio.npz").read_bytes())
+
+
+def examples(labels, groups=None, features=None):
+    labels = np.array(labels)
+    groups = np.arange(len(labels)) if groups is None else np.array(groups)
+    return Examples(
+        labels if features is None else features, labels, groups.astype(str), np.ones(len(labels))
+    )
+
+
+def challenger(learner, root, feedback):
+    sides = split(feedback.groups, np.zeros(len(feedback), bool))
+    return Challenge(learner, root, feedback, sides, None).challenger()
+
+
+def test_a_keen_listener_counts_for_twice_the_usual_one_and_every_class_alike():
+    capped = examples([0] * 1000 + [1] * 40, ["keen"] * 1000 + ["a", "b"] * 20).capped()
+    assert np.bincount(capped.labels, capped.weights) == pytest.approx([40, 40])
+    balanced = examples([0] * 90 + [1] * 30 + [2]).balanced()
+    assert np.bincount(balanced.labels, balanced.weights) == pytest.approx([1, 1, 4 / 90])
+
+
+def test_duplicates_merge_by_majority_and_ties_are_dropped():
+    firsts, labels = merged(examples([0, 1, 1, 2, 0, 1]), "aaabcc")
+    assert (firsts.tolist(), labels.tolist()) == ([0, 3], [1, 2])
+
+
+def test_no_later_split_tests_on_what_an_earlier_one_learnt():
+    listeners = np.random.default_rng(0).integers(40, size=1000).astype(str)
+    reviewed_first = np.arange(1000) >= 600
+    learnt = np.flatnonzero(reviewed_first)[split(listeners[reviewed_first], np.ones(400, bool)).training]
+    sides = split(listeners, np.arange(1000) > learnt.max())
+    assert sides.later.any()
+    assert not (sides.strangers | sides.later)[learnt].any()
+    assert not set(listeners[sides.strangers]) & set(listeners[sides.training])
+
+
+def test_the_interval_covers_the_truth_when_listeners_differ():
+    rng, listeners = np.random.default_rng(0), np.arange(600) % 30
+    test, covered = examples([1] * 600, listeners), []
+    for _ in range(300):
+        old, new = (rng.random(600) < rng.uniform(0.4, 1, 30)[listeners] for _ in range(2))
+        compared = compare(test, old, new)
+        covered.append(not (compared.is_better or compared.is_worse))
+    assert 0.9 < np.mean(covered) < 0.99
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({}, ""),
+        ({"feedback": Comparison(19, 9, 0.5, 0.9, 0.1, 0.1)}, "Fewer than 20"),
+        ({"feedback": Comparison(900, 9, 0.1, 0.2, 0.02, 0.02)}, "chance"),
+        ({"feedback": Comparison(90, 9, 0.6, 0.65, 0.06, 0.1)}, "not clearly better"),
+        ({"later": Comparison(30, 9, 0.7, 0.5, 0.1, 0.1)}, "worse on held-out"),
+        ({"original": Comparison(30, 9, 0.8, 0.75, 0.1, 0.1)}, "own clips"),
+    ],
+)
+def test_what_stops_a_promotion(changes, reason):
+    found = objection({"feedback": Comparison(90, 9, 0.5, 0.7, 0.1, 0.1)} | changes, classes=10)
+    assert reason in found if reason else not found
+
+
+def test_dances_without_feedback_are_not_forgotten(ballroom):
+    labels = np.arange(400) % 2
+    feedback = examples(labels, features=strange_hall(ballroom, labels))
+    change = challenger(music.MusicLearner(), ballroom, feedback).weights - ballroom.weights
+    assert np.abs(change[:, :2]).max() > 0.01
+    assert change[:, 2:] == pytest.approx(0, abs=1e-4)
+
+
+def test_slips_towards_dances_that_were_never_played_are_not_learnt(ballroom):
+    rng, truth = np.random.default_rng(0), np.arange(600) % 3
+    slipped = np.where(rng.random(600) < 0.2, rng.integers(10, size=600), truth)
+    adapted = challenger(
+        music.MusicLearner(), ballroom, examples(slipped, features=strange_hall(ballroom, truth))
+    )
+    fresh = strange_hall(ballroom, truth, seed=1)
+    old, new = (np.mean(each.probabilities(fresh).argmax(axis=1) >= 3) for each in (ballroom, adapted))
+    assert new < old
+
+
+def test_features_move_to_another_models_scale_only_with_the_same_classes(ballroom):
+    other = replace(ballroom, centre=ballroom.centre + 1, scale=2 * ballroom.scale)
+    raw = np.random.default_rng(0).normal(size=(3, len(ballroom.centre)))
+    moved = music.translate((raw - ballroom.centre) / ballroom.scale, ballroom, other)
+    assert moved == pytest.approx((raw - other.centre) / other.scale, abs=1e-4)
+    assert music.translate(raw, ballroom, replace(other, labels=other.labels[::-1])) is None
+
+
+def test_a_style_model_that_is_sure_and_wrong_is_corrected():
+    def summary(motion):
+        return style.summary(
+            {d: DefaultRecipe(d).features(motion, for_training=False)["windows"] for d in (2, 3)}
+        )
+
+    def dances(dancers):
+        return [synthetic_dance(STYLES[dancer % 2], dancer, dancer, seconds=3) for dancer in dancers]
+
+    learner, labels = style.StyleLearner(), np.arange(60) % 2
+    street = replace(StyleModel.from_bytes((STARTERS / "motion.npz").read_bytes()), styles=["a", "b"])
+    elsewhere = [synthetic_dance(STYLES[2 + n % 2], n, n, seconds=3) for n in range(6)]
+    root = learner.refit(street, examples(labels[:6], features=np.array([*map(summary, elsewhere)])))
+    features, fresh = (np.array([*map(summary, dances(some))]) for some in (range(60), range(60, 80)))
+    if np.mean(learner.probabilities(root, fresh).argmax(axis=1) == labels[:20]) > 0.5:
+        labels = 1 - labels
+    adapted = challenger(learner, root, examples(labels, features=features))
+    assert learner.probabilities(adapted, fresh).argmax(axis=1).tolist() == labels[:20].tolist()
