@@ -32,6 +32,10 @@ def medium_by_suffix(suffix: str) -> Medium | None:
     return Medium.MOTION if suffix in MOTION_SUFFIXES or suffix == ".zip" else None
 
 
+def is_suffix_of(medium: str, suffix: str) -> bool:
+    return suffix in VIDEO_SUFFIXES or medium_by_suffix(suffix) == medium
+
+
 def medium_of(path: Path) -> Medium:
     """A video is motion, unless it has no picture."""
     if path.suffix.lower() in VIDEO_SUFFIXES:

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from apps.accounts.models import GuardedQuerySet, M, Shared, SharedQuerySet
 from apps.jobs.models import Job, JobQuerySet
+from workers.errors import InputError
 
 NAME_LENGTH = 200
 
@@ -71,6 +72,10 @@ class Dataset(Shared):
         for pk, name, layout, asked in waiting:
             found.setdefault(layout, Questions(layout, pk, name)).clips.update(asked)
         return list(found.values())
+
+    def require_medium(self, medium: str) -> None:
+        if self.medium not in ("", medium) and self.clips.exists():
+            raise InputError(f"“{self}” holds {self.get_medium_display().lower()}; make another dataset.")
 
     def touch(self) -> None:
         """Call after changing clips in bulk: summaries are cached by `changed_at`."""

@@ -52,7 +52,7 @@ class Import(Workflow[Upload]):
             survey = Survey(self.job, opener)
             survey.run()
             return {
-                "medium": survey.medium(),
+                "medium": survey.medium,
                 "batches": [[entry.to_json() for entry in batch] for batch in batched(survey.entries)],
                 "outcomes": [asdict(outcome) for outcome in survey.outcomes],
             }

@@ -11,6 +11,8 @@ from typing import Generic, TypeVar
 from apps.datasets.importing.sources import clean_path
 from apps.datasets.labelling import LABEL, MOST_FIELDS, field_name
 from workers.errors import InputError
+from workers.motion.readers.cells import is_numeric
+from workers.motion.readers.pose_table import parse_table
 
 T = TypeVar("T", bound=Hashable)
 
@@ -60,6 +62,19 @@ class Row:
 
 def looks_like_manifest(path: str) -> bool:
     return bool(USUAL_NAMES.search(PurePosixPath(path).stem))
+
+
+def is_pose_table(opening: list[tuple[int, list[str]]], files: Container[str]) -> bool:
+    """By its first rows. Frame numbers may happen to be the names of files, so only words count as those."""
+    rows = [cells for _, cells in opening]
+    if (column := file_column(rows, files)) is not None:
+        cells = [row[column] for row in rows if len(row) > column]
+        if any(cell in files and not is_numeric(cell) for cell in cells):
+            return False
+    try:
+        return bool(parse_table(iter(opening)))
+    except InputError:
+        return False
 
 
 def parse_manifest(table: list[list[str]], files: Container[str]) -> list[Row]:

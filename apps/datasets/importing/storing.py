@@ -51,12 +51,17 @@ class Batch:
             progress((done + 1) / len(entries))
         if not self.upload.local_path:
             storage.make_durable({self.files.original(clip.checksum, clip.suffix) for clip in clips})
-        with transaction.atomic():
-            Clip.objects.bulk_create(clips, ignore_conflicts=True)  # another batch may hold the same file
-            if clips:
-                Dataset.objects.filter(pk=self.dataset.pk).update(medium=self.medium)
-                self.dataset.touch()
+        if clips:
+            self.save(clips)
         return failures + self.outcomes(checksums)
+
+    @transaction.atomic
+    def save(self, clips: list[Clip]) -> None:
+        dataset = Dataset.objects.select_for_update(no_key=True).get(pk=self.dataset.pk)
+        dataset.require_medium(self.medium)  # another import may have found it empty too
+        Clip.objects.bulk_create(clips, ignore_conflicts=True)  # another batch may hold the same file
+        Dataset.objects.filter(pk=dataset.pk).update(medium=self.medium)
+        self.dataset.touch()
 
     def read(self, entry: Entry, progress: Progress) -> tuple[str, list[Clip]]:
         opened = (

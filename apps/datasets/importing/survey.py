@@ -2,26 +2,35 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Container
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import PurePosixPath
 
 from apps.datasets.importing.entries import Entry, Outcome, Verdict
-from apps.datasets.importing.manifest import NameIndex, Row, looks_like_manifest, parse_manifest
+from apps.datasets.importing.manifest import (
+    NameIndex,
+    Row,
+    is_pose_table,
+    looks_like_manifest,
+    parse_manifest,
+)
 from apps.datasets.importing.naming import tags_from_paths
 from apps.datasets.importing.sources import Opener, Source, check_size, given_files, is_system_file
 from apps.datasets.labelling import LABEL, Spellings, retag
-from apps.datasets.media import medium_by_suffix, medium_of
+from apps.datasets.media import is_suffix_of, medium_by_suffix, medium_of
 from apps.datasets.models import Medium, Upload
 from workers.errors import InputError
 from workers.motion.reading import VIDEO_SUFFIXES, group_frames
-from workers.tables import SPREADSHEET_SUFFIXES, read_rows
+from workers.tables import SPREADSHEET_SUFFIXES, numbered_rows, read_rows
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *SPREADSHEET_SUFFIXES)
 PAPERWORK = re.compile(
     r"(readme|licen[cs]e|copying|credits)(\.(txt|html?))?|.*\.(md|pdf|docx?|rst)", re.IGNORECASE
 )
 IGNORE_LIST = "ignore_list.txt"
+OPENING_ROWS = 100
 
 
 @dataclass
@@ -30,14 +39,18 @@ class Survey:
     opener: Opener
     entries: list[Entry] = field(default_factory=list)
     outcomes: list[Outcome] = field(default_factory=list)
+    medium: str = ""
 
     def run(self) -> None:
         self.entries = gather(self.unpack())
         self.set_aside()
         manifests = self.take_manifests()
+        self.medium = self.choose_medium()
         spellings = Spellings(self.upload.dataset)
         self.apply_manifests(manifests, spellings)
-        for entry, tags in zip(self.entries, tags_from_paths([e.path for e in self.entries]), strict=True):
+        paths = [entry.path for entry in self.entries]
+        clips = [entry.path for entry in self.entries if is_suffix_of(self.medium, entry.suffix)]
+        for entry, tags in zip(self.entries, tags_from_paths(paths, clips), strict=True):
             # A file that the manifest leaves out is not a class named after the folder that they share.
             if manifests and tags.get(LABEL) == PurePosixPath(manifests[0][0]).parent.name:
                 del tags[LABEL]
@@ -85,18 +98,28 @@ class Survey:
         manifests, taken = [], set()
         for entry in tables:
             try:
-                rows = parse_manifest(self.rows(entry), known) if self.is_wordy(entry) else []
-                if rows and (looks_like_manifest(entry.path) or any(row.file in known for row in rows)):
-                    manifests.append((entry.path, rows))
-                elif looks_like_manifest(entry.path) and self.is_wordy(entry):
-                    raise InputError("No column lists the files; head that column “file”.")
-                else:
+                if not (rows := self.manifest_rows(entry, known)):
                     continue
+                manifests.append((entry.path, rows))
             except InputError as error:
                 self.note(entry.path, Verdict.FAILED, error)
             taken.add(entry.path)
         self.entries = [entry for entry in self.entries if entry.path not in taken]
         return manifests
+
+    def manifest_rows(self, entry: Entry, known: Container[str]) -> list[Row]:
+        """Empty if the table is no manifest."""
+        if not self.is_wordy(entry):
+            return []
+        with self.opener.as_file(entry.sources[0]) as path:
+            if is_pose_table(list(islice(numbered_rows(path), OPENING_ROWS)), known):
+                return []
+            rows = parse_manifest(read_rows(path), known)
+        if not looks_like_manifest(entry.path):
+            return rows if any(row.file in known for row in rows) else []
+        if not rows:
+            raise InputError("No column lists the files; head that column “file”.")
+        return rows
 
     def is_wordy(self, entry: Entry) -> bool:
         """Whether a table may be a manifest. A pose table is nearly all numbers, and is not read twice."""
@@ -144,14 +167,11 @@ class Survey:
             self.note(path, *describe(rows, unmatched))
         retag(dataset, changes)
 
-    def medium(self) -> str:
+    def choose_medium(self) -> str:
         """A dataset keeps to one medium, which most of its first files decide."""
         dataset = self.upload.dataset
         if dataset.medium and dataset.clips.exists():
-            if self.upload.medium not in ("", dataset.medium):
-                raise InputError(
-                    f"“{dataset}” holds {dataset.get_medium_display().lower()}; make another dataset."
-                )
+            dataset.require_medium(self.upload.medium or dataset.medium)
             return dataset.medium
         votes = Counter(filter(None, (medium_by_suffix(entry.suffix) for entry in self.entries)))
         return self.upload.medium or (votes.most_common(1)[0][0] if votes else self.medium_of_first_video())

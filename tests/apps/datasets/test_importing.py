@@ -2,18 +2,22 @@ import io
 import zipfile
 
 import pytest
+from django.core.files.base import ContentFile
 
 from apps.datasets.files import DatasetFiles
 from apps.datasets.importing import sources
 from apps.datasets.importing.naming import tags_from_paths
 from apps.datasets.labelling import delete_clips
 from apps.datasets.models import Upload
+from apps.datasets.uploading import add_files
 from apps.datasets.workflows import Import
 from apps.experiments.creation import create_run
 from apps.jobs import lifecycle
+from apps.jobs.attending import perform_next
 from dancesite import storage
 from tests.support.app import import_files, work
 from tests.support.files import dance_file, dance_files, write_files, zipped
+from tests.support.songs import song_file
 
 A, B, C = (dance_file(dancer=dancer, seconds=1) for dancer in range(3))
 AIST = "gBR_sBM_cAll_d04_mBR0_ch01"
@@ -107,6 +111,25 @@ def test_the_ignore_list_is_honoured(dataset):
 )
 def test_folders_label_clips(paths, expected):
     assert tags_from_paths(paths) == expected
+
+
+@pytest.mark.parametrize("stray", ["set/notes.txt", "set/cover.jpg", "set/photos/stage.jpg"])
+def test_a_stray_file_changes_no_label(dataset, stray):
+    import_files(dataset, {"set/takes/Waltz/a.npz": A, "set/takes/Tango/b.npz": B, stray: b"no clip"})
+    assert labels(dataset) == {"a": "Waltz", "b": "Tango"}
+
+
+def test_two_imports_at_once_cannot_mix_media(dataset):
+    uploads = []
+    for path, content in {"a.npz": A, "b.wav": song_file("jive", seconds=1)}.items():
+        uploads.append(Upload.objects.create(kind=Import.kind, owner=dataset.owner, dataset=dataset))
+        add_files(uploads[-1], [ContentFile(content)], [path])
+        lifecycle.start(uploads[-1])
+        perform_next(uploads[-1].pk)  # plans the survey
+        perform_next(uploads[-1].pk)  # which finds the dataset empty
+    work()
+    assert dataset.clips.count() == 1
+    assert "make another dataset" in Upload.objects.get(status="failed").error
 
 
 def test_one_spelling_of_a_label_stands(dataset):

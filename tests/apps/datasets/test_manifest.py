@@ -1,5 +1,6 @@
 import io
 
+import numpy as np
 import openpyxl
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from apps.datasets.labelling import edit_clips
 from tests.support.app import import_files
 from tests.support.files import dance_file
 from workers.errors import InputError
+from workers.motion.synthetic import synthetic_dance
 
 A, B, C = (dance_file(dancer=dancer, seconds=1) for dancer in range(3))
 CLIPS = {"takes/a.npz": A, "takes/b.npz": B}
@@ -107,6 +109,37 @@ def test_an_ambiguous_manifest_names_the_cause(dataset, text, message):
     upload = import_files(dataset, CLIPS | same | {"manifest.csv": text.encode()})
     assert upload.result["imported"] == 4
     assert message in problems(upload)[0]
+
+
+def pose_table(dancer, first_column, first_cell):
+    motion = synthetic_dance("Sway", dancer, 1, seconds=1)
+    header = [f"{joint}_{axis}" for joint in motion.skeleton.joints for axis in ("x", "y", "z")]
+    header += [f"face_{point}_{axis}" for point in range(20) for axis in ("x", "y", "z")]
+    lines = [[first_column, *header, "label"]] + [
+        [first_cell.format(frame), *np.resize(pose, len(header)).astype(str), "Sway"]
+        for frame, pose in enumerate(motion.positions)
+    ]
+    return "\n".join(map(",".join, lines)).encode()
+
+
+@pytest.mark.parametrize(
+    ("name", "first_column", "first_cell"),
+    [
+        ("{}.csv", "frame", "{}"),
+        ("take{}.csv", "filename", "frame_{}.jpg"),
+        ("take{}_with_labels.csv", "frame", "{}"),
+    ],
+)
+def test_a_pose_table_is_no_manifest(dataset, name, first_column, first_cell):
+    files = {name.format(dancer): pose_table(dancer, first_column, first_cell) for dancer in (1, 2)}
+    upload = import_files(dataset, files, fps=30)
+    assert (upload.result["imported"], upload.result["notes"]) == (2, [])
+
+
+def test_a_manifest_may_be_mostly_numbers(dataset):
+    text = "file,label,m1,m2,m3,m4,m5,m6\na.npz,Waltz,1,2,3,4,5,6\nb.npz,Tango,6,5,4,3,2,1"
+    import_files(dataset, CLIPS | {"measures.csv": text.encode()})
+    assert [label for label, _ in tags(dataset).values()] == ["Waltz", "Tango"]
 
 
 CELLS = st.sampled_from(["file", "label", "a.npz", "b", "", "dancesite_id", "7"]) | st.text(max_size=5)
