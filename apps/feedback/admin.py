@@ -55,17 +55,7 @@ class ReviewerAdmin(RecordAdmin, GuardedAdmin):
 
 
 class FeedbackAdmin(ReviewerAdmin):
-    list_display = [
-        "item",
-        "version",
-        "guessed",
-        "listener_says",
-        "reviewed",
-        "duplicates",
-        "by",
-        "device",
-        "day",
-    ]
+    list_display = ["item", "guessed", "says", "reviewed", "by", "duplicates", "version", "device", "day"]
     list_display_links = None
     list_filter = [ReviewFilter, ModelFilter, "verdict", AttentionFilter, "guess", "label", "device", "day"]
     exclude = ["features", "sender"]
@@ -85,6 +75,10 @@ class FeedbackAdmin(ReviewerAdmin):
             copies=Subquery(copies.values("count")),
             flagged=Q(listener__in=reviewing.doubtful_listeners(feedback)),
         )
+
+    def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
+        """Filtering by sender would tell reviewers who a listener is."""
+        return not lookup.startswith("sender") and super().lookup_allowed(lookup, value, request)
 
     def get_urls(self) -> list[URLPattern]:
         guard = self.admin_site.admin_view
@@ -114,8 +108,8 @@ class FeedbackAdmin(ReviewerAdmin):
             else feedback.get_outcome_display()
         )
 
-    @admin.display(ordering="label")
-    def listener_says(self, feedback: Feedback) -> str | None:
+    @admin.display(description="listener says", ordering="label")
+    def says(self, feedback: Feedback) -> str | None:
         return feedback.label or NO_CLASS if feedback.verdict else None
 
     @admin.display(description="review", ordering="review")
@@ -152,7 +146,7 @@ class FeedbackAdmin(ReviewerAdmin):
 
 
 class DecisionAdmin(ReviewerAdmin):
-    list_display = ["made_at", "reviewer", "item", "wording", "was_undone"]
+    list_display = ["made_at", "reviewer", "item", "decided"]
     list_display_links = None
     list_filter = [("reviewer", admin.RelatedOnlyFieldListFilter), "review", "undone", "made_at"]
     list_select_related = ["reviewer"]
@@ -165,9 +159,8 @@ class DecisionAdmin(ReviewerAdmin):
         )
         return format_html('<a href="{}">Feedback {}</a>', address, decision.feedback_id)
 
-    @admin.display(description="", ordering="undone")
-    def was_undone(self, decision: Decision) -> str:
-        return "Undone" if decision.undone else " "
+    def decided(self, decision: Decision) -> str:
+        return decision.wording + " (undone)" * decision.undone
 
 
 @admin.register(Assignment)

@@ -160,7 +160,7 @@ def answer(total: Tally) -> str:
     answered = f"Answered {total.coverage:.0%} of the time"
     if total.accuracy is None:
         return f"{answered}; nobody has said yet whether rightly."
-    return f"{answered}, and right in {total.accuracy:.0%} of {total.judged_answers:,} judged answers."
+    return f"{answered}, and right in {total.accuracy:.0%} of the answers that were judged."
 
 
 def table(by: str, tallies: Sequence[Tally]) -> Table:

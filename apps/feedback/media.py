@@ -15,7 +15,7 @@ from workers.music.model import MusicModel
 from workers.retraining import music, style
 from workers.retraining.challenge import Learner, Original
 from workers.retraining.examples import Examples
-from workers.style.default import DefaultRecipe, has_guessed_depth
+from workers.style.default import DefaultRecipe, has_guessed_depth, training_windows
 from workers.style.model import StyleModel
 from workers.types import FloatArray, Progress
 
@@ -99,7 +99,7 @@ class StyleFeedback(FeedbackMedium):
         for clip in sample.clips:
             summaries.append(
                 style.summary(
-                    {each.dimensions: experiment.features(clip, each)["windows"] for each in recipes}
+                    {each.dimensions: training_windows(experiment.features(clip, each)) for each in recipes}
                 )
             )
             progress(len(summaries) / len(sample.clips))

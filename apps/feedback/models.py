@@ -151,6 +151,10 @@ class Decision(models.Model):
     def __str__(self) -> str:
         return f"{self.reviewer} {self.wording}"
 
+    def others(self) -> int:
+        """How many more records were decided by the same action."""
+        return Decision.objects.filter(action=self.action).count() - 1
+
     @property
     def wording(self) -> str:
         return "rejected it" if self.review == Review.REJECTED else f"labelled it “{self.label or NO_CLASS}”"

@@ -143,6 +143,7 @@ class Retrain(Workflow[Retraining]):
             protocol="Balanced accuracy on feedback that it did not learn from. "
             f"Version {number}'s card has the cross-validation, to which the limits below refer.",
             scores=scores,
+            curve=[] if self.job.feedback_only else card.curve,
         )
 
     def clean_up(self) -> None:

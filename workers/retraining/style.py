@@ -29,9 +29,9 @@ def width(dimensions: int) -> int:
 
 def summary(windows: Mapping[int, FloatArray]) -> FloatArray:
     """Windows from all through a clip: its flat features, then those with depth, or NaN where it has none."""
-    chosen = np.linspace(0, len(windows[2]) - 1, WINDOWS).round().astype(int)
-    deep = windows[3][chosen] if 3 in windows else np.full((WINDOWS, width(3)), np.nan)
-    return np.hstack([windows[2][chosen], deep]).astype(np.float16)
+    parts = [windows.get(dimensions, np.full((1, width(dimensions)), np.nan)) for dimensions in (2, 3)]
+    spaced = [part[np.linspace(0, len(part) - 1, WINDOWS).round().astype(int)] for part in parts]
+    return np.hstack(spaced).astype(np.float16)
 
 
 def seen_by(head: Head, features: FloatArray) -> tuple[FloatArray, BoolArray]:

@@ -13,6 +13,7 @@ from django.views import View
 
 from apps.feedback import recordings, reviewing
 from apps.feedback.models import NO_CLASS, Feedback
+from apps.recognition.models import TrainedModel
 from workers.errors import InputError
 
 LISTED_DECISIONS = 10
@@ -59,7 +60,7 @@ class ReviewQueue(View):
             "title": "Review queue",
             "waiting": waiting.count(),
             "last": reviewing.last_decision(request.user, self.reviewable),
-            "model": model,
+            "editable_model": TrainedModel.objects.editable_by(request.user).filter(pk=model).first(),
             "here": self.address(),
             "skip": self.address(skipped=skipped + (not self.place["item"])),
             "restart": self.address(skipped=None),

@@ -46,7 +46,7 @@ def test_labelling_moves_on_and_undo_steps_back_through_the_history(give, pages)
     pages.post(QUEUE, {"undo": ""})
     assert reviews(first, second) == [("accepted", "tango"), ("waiting", "")]
     history = pages.get(HISTORY)
-    assert (history.context["cl"].result_count, history.text.count(">Undone<")) == (3, 2)
+    assert (history.context["cl"].result_count, history.text.count("(undone)")) == (3, 2)
     assert "one of the model" in pages.post(f"{QUEUE}?item={second.pk}", {"label": "polka"}, follow=True).text
 
 
@@ -76,6 +76,10 @@ def test_a_listener_who_is_often_overruled_is_flagged(give, owner, pages, api):
     assert api.get("/api/v1/feedback/?flagged=true").json()["count"] == 5
     assert pages.get(QUEUE, {"item": give("jive", listener=1).pk}).context["flagged"]
     assert not pages.get(QUEUE, {"item": give("jive", listener=2).pk}).context["flagged"]
+
+
+def test_reviewers_cannot_pick_out_a_users_feedback(give, pages, owner):
+    assert pages.get(LIST, {"sender__id__exact": owner.pk}).status_code == 400
 
 
 def test_every_class_has_a_key_that_starts_no_other():

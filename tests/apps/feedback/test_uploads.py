@@ -12,11 +12,11 @@ from tests.support.songs import song_file
 def test_a_classified_song_takes_a_verdict_and_shares_its_sound_by_consent(owner, model, pages, api):
     prediction = predict(owner, ContentFile(song_file("samba"), "a.wav"), model, None, keep_audio=True)
     assert Feedback.objects.values_list("outcome", "guess", "verdict").get() == ("answered", "samba", "")
-    assert "Was it samba?" in pages.get(prediction.get_absolute_url()).text
+    assert "Was it Samba?" in pages.get(prediction.get_absolute_url()).text
 
     address = f"/classify/{prediction.pk}/feedback/"
     assert (
-        "You said: jive" in pages.post(address, {"label": "jive", "share_recording": "on"}, follow=True).text
+        "You said: Jive" in pages.post(address, {"label": "jive", "share_recording": "on"}, follow=True).text
     )
     record = Feedback.objects.get()
     assert (record.verdict, storage.read_bytes(record.recording)[:4]) == ("wrong", b"RIFF")
