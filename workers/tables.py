@@ -10,8 +10,6 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import charset_normalizer
-
 from workers import limits
 from workers.errors import InputError
 
@@ -20,7 +18,7 @@ if TYPE_CHECKING:
 
 SPREADSHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 ENCODINGS = [
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be"),
+    *("ascii", "utf_8", "utf_8_sig", "utf_16", "utf_16_le", "utf_16_be"),
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "gb18030", "cp949"),
 ]
 """What editors and spreadsheets write. Among all encodings, a table's few words leave the guess too free."""
@@ -33,11 +31,16 @@ Row = tuple[int, list[str]]
 
 
 def read_text(path: Path) -> str:
+    import chardet  # slow to load, and only imports read text
+
     limits.check_limit(path.stat().st_size, limits.TEXT_BYTES, "bytes")
-    match = charset_normalizer.from_path(path, cp_isolation=ENCODINGS).best()
-    if match is None:
+    data = path.read_bytes()
+    found = chardet.detect(
+        data, include_encodings=ENCODINGS, max_bytes=limits.TEXT_BYTES, no_match_encoding=None
+    )
+    if found["encoding"] is None:
         raise InputError("The file is not text; save it again as UTF-8.")
-    return str(match)
+    return data.decode(found["encoding"], errors="replace")
 
 
 def read_rows(path: Path) -> list[list[str]]:

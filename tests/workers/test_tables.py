@@ -29,6 +29,16 @@ def test_separator_and_encoding_make_no_difference(tmp_path, separator, encoding
     assert read_rows(path) == ROWS
 
 
+@pytest.mark.parametrize(
+    ("label", "encoding"),
+    [("Taë Lîmî-Beçgârâ", "utf-8"), ("Nore 👨‍💻 ✅", "utf-8"), ("盆踊り", "utf-8"), ("Søren", "cp1252")],
+)
+def test_a_few_words_among_file_names_keep_their_letters(tmp_path, label, encoding):
+    rows = [["file", "label"], ["01.npz", label], ["02.npz", "Forró"], ["03.npz", label], ["04.npz", "Forró"]]
+    (path := tmp_path / "t.csv").write_bytes(written(rows).rstrip().encode(encoding))
+    assert read_rows(path) == rows
+
+
 def test_semicolons_inside_cells_do_not_outvote_the_commas(tmp_path):
     (path := tmp_path / "t.csv").write_text("file,tags\na.bvh,slow;solo\nb.bvh,fast;duet\n")
     assert read_rows(path)[1] == ["a.bvh", "slow;solo"]
