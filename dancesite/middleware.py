@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.deprecation import MiddlewareMixin
@@ -54,7 +55,7 @@ def limit_requests(get_response: View) -> View:
     def middleware(request: HttpRequest) -> HttpResponse:
         length = request.headers.get("Content-Length", "")
         if length.isdecimal() and int(length) > settings.DATA_UPLOAD_MAX_MEMORY_SIZE:
-            may_upload = request.content_type == "multipart/form-data" and is_signed_in(request)
+            may_upload = request.content_type == "multipart/form-data" and sender_of(request)
             limit = LARGEST_UPLOAD if may_upload else settings.DATA_UPLOAD_MAX_MEMORY_SIZE
             if int(length) > limit:
                 remedy = (
@@ -68,10 +69,12 @@ def limit_requests(get_response: View) -> View:
     return middleware
 
 
-def is_signed_in(request: HttpRequest) -> bool:
+def sender_of(request: HttpRequest) -> User | None:
+    """Who is asking, by token or else by session, before the REST framework has had its turn."""
     with suppress(AuthenticationFailed):
-        return request.user.is_authenticated or bool(TokenAuthentication().authenticate(request))  # type: ignore[arg-type]
-    return False
+        if found := TokenAuthentication().authenticate(request):  # type: ignore[arg-type]
+            return found[0]
+    return request.user if request.user.is_authenticated else None
 
 
 class ExplainRefusals(MiddlewareMixin):

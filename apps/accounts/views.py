@@ -17,10 +17,12 @@ from apps.accounts.sign_in import tokens
 
 
 @login_not_required
-@require_GET
 def sign_in_by_link(request: HttpRequest, pk: int, token: str) -> HttpResponse:
     user = User.objects.filter(pk=pk, is_active=True).first()
     if user and tokens.check_token(user, token):
+        # Mail and chat programs fetch a link to preview it, which must not use it up.
+        if settings.PUBLIC_URL and request.method != "POST":
+            return render(request, "accounts/use_link.html", {"invited": user})
         login(request, user, backend="django.contrib.auth.backends.ModelBackend")
     elif not request.user.is_authenticated:
         messages.error(

@@ -109,6 +109,10 @@ class DatasetJob(Job):
         abstract = True
         ordering = ["-pk"]
 
+    def folders_left_behind(self) -> list[str]:
+        gone = not Dataset.objects.filter(pk=self.dataset_id).exists()
+        return [self.folder, Dataset(pk=self.dataset_id).folder] if gone else [self.folder]
+
 
 class Upload(DatasetJob):
     """Files on their way to becoming clips. Its result lists what became of each."""

@@ -29,8 +29,9 @@ def perform_next(job_id: int) -> bool:
 def perform_here(job: Job) -> None:
     """Start a draft job and do all of it in this process."""
     start_attended(job)
-    while perform_next(job.pk):
-        Job.objects.filter(pk=job.pk).update(attended_at=timezone.now())
+    with execution.heartbeat(lambda: Job.objects.filter(pk=job.pk).update(attended_at=timezone.now())):
+        while perform_next(job.pk):
+            pass
     job.refresh_from_db()
 
 

@@ -21,7 +21,7 @@ from apps.jobs import lifecycle
 from apps.jobs.models import ACTIVE, Job, Status, Step
 from apps.jobs.workflow import Stage, Workflow, load_workflow
 from dancesite.logs import about_job
-from dancesite.storage import DISK_FULL, is_disk_full
+from dancesite.storage import DISK_FULL, delete_folder, is_disk_full
 from workers.errors import InputError
 
 logger = logging.getLogger(__name__)
@@ -51,15 +51,21 @@ def perform(step_id: int) -> bool:
 
 def attempt(step: Step) -> Step | None:
     logger.info("%s started", step)
+    trying = Attempt(step)
     try:
-        return Attempt(step).run()
+        return trying.run()
     except ClaimLostError:
         logger.info("%s was stopped", step)
-    except (OperationalError, InterfaceError) as error:
-        logger.warning("%s lost the database, and is tried again once its heartbeat lapses: %s", step, error)
     except Exception as error:
+        if isinstance(error, OperationalError | InterfaceError) and not is_disk_full(error):
+            logger.warning("%s lost the database, and is tried again once it goes silent: %s", step, error)
+            return None
         if held(step).exists():
             lifecycle.end(step.job_id, Status.FAILED, explain(error, step))
+    # Its folders were removed when it was deleted, but the step may have written to them since.
+    if trying.job and not Job.objects.filter(pk=step.job_id).exists():
+        for folder in trying.job.folders_left_behind():
+            delete_folder(folder)
     return None
 
 
@@ -104,6 +110,7 @@ class Attempt:
 
     def __init__(self, step: Step) -> None:
         self.step = step
+        self.job: Job | None = None
         self.reported_at = time.monotonic()
 
     def run(self) -> Step | None:
@@ -111,7 +118,7 @@ class Attempt:
         workflow = load_workflow(self.step.job_id, self.report)
         if workflow is None:
             raise ClaimLostError
-        job = workflow.job
+        job = self.job = workflow.job
         with heartbeat(lambda: held(self.step).update(touched_at=timezone.now())):
             if self.step.is_planner:
                 outcome = replay(workflow, self.step.stage)

@@ -77,6 +77,10 @@ class Job(models.Model):
         """Where its steps store files. It is deleted with the job."""
         return f"jobs/{self.pk}"
 
+    def folders_left_behind(self) -> list[str]:
+        """Where its steps write that nothing owns, now that it has been deleted."""
+        return [self.folder]
+
     @property
     def is_active(self) -> bool:
         return self.status in ACTIVE

@@ -21,8 +21,10 @@ def test_a_phone_that_installs_the_certificate_trusts_the_server(installation):
     authority = installation.folder / "data/https/127.0.0.1/authority.crt"
     with requests.Session() as phone:
         assert phone.get(f"{site}/certificate.crt", verify=authority).content == authority.read_bytes()
-        page = phone.get(link, verify=authority)
-        assert "Study how people dance" in page.text
+        assert "Sign in as admin" in phone.get(link, verify=authority).text
+        form = {"csrfmiddlewaretoken": phone.cookies["csrftoken"]}
+        page = phone.post(link, form, headers={"Origin": site}, verify=authority)
+        assert page.url == f"{site}/"
         assert all(cookie.secure for cookie in phone.cookies)
 
 

@@ -3,6 +3,7 @@ import logging
 from datetime import timedelta
 
 import pytest
+from django.db import OperationalError
 from django.utils import timezone
 
 from apps.jobs import execution, lifecycle, recovery
@@ -103,6 +104,7 @@ def test_cancelling_stops_a_step_at_its_next_report_and_retrying_keeps_finished_
     [
         (InputError("The clip is too short."), "The clip is too short."),
         (OSError(errno.ENOSPC, "No space left on device"), "The disk is full"),
+        (OperationalError("database or disk is full"), "The disk is full"),
         (MemoryError(), "ran out of memory"),
         (KeyError("/secret/path"), "a fault of its own (KeyError)"),
     ],
@@ -159,6 +161,17 @@ def test_lost_messages_are_sent_again_unless_a_command_attends_the_job(job, sent
 def test_deleting_a_job_frees_its_files(job):
     storage.write_bytes(f"{job.folder}/arrays", b"...")
     lifecycle.delete(job)
+    assert list(storage.walk("")) == []
+
+
+def test_what_a_step_writes_after_its_job_was_deleted_is_removed(job, during):
+    during(
+        lambda workflow, number: (
+            lifecycle.delete(fresh(job)),
+            storage.write_bytes(f"{job.folder}/late", b""),
+        )
+    )
+    work()
     assert list(storage.walk("")) == []
 
 
