@@ -1,5 +1,6 @@
 """What a music dataset's labels stand for: a dance, as edited or by default, or a recording of a hall."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -21,8 +22,9 @@ def hall_role(label: str) -> str | None:
     return plain if plain in HALL_LABELS else None
 
 
-def dance_of(dataset: Dataset, label: str) -> Dance:
-    return Dance.from_json(dataset.dances[label]) if label in dataset.dances else find_dance(label)
+def dance_of(known: Mapping[str, Any], label: str) -> Dance:
+    """`known` has dances as JSON by their label, as `Dataset.dances` does. Other labels get the default."""
+    return Dance.from_json(known[label]) if label in known else find_dance(label)
 
 
 def dance_rows(dataset: Dataset) -> list[dict[str, Any]]:
@@ -30,7 +32,7 @@ def dance_rows(dataset: Dataset) -> list[dict[str, Any]]:
     rows = []
     for label in summarise(dataset).classes:
         if not hall_role(label):
-            dance = dance_of(dataset, label)
+            dance = dance_of(dataset.dances, label)
             slowest, fastest = dance.bars_per_minute or (None, None)
             rows.append(asdict(dance) | {"label": label, "slowest": slowest, "fastest": fastest})
     return rows

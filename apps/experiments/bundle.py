@@ -1,5 +1,7 @@
 """A run's bundle: its options, seed, versions and checksums, from which it can be repeated anywhere."""
 
+import hashlib
+from operator import itemgetter
 from typing import IO, Any
 
 import orjson
@@ -13,6 +15,7 @@ from workers.errors import InputError
 
 FORMAT = 1
 MOST_BYTES = 64 * 2**20
+NO_BUNDLE = "That is not a run's bundle; download bundle.json from the run's page."
 
 
 class BundledClip(serializers.Serializer):
@@ -29,6 +32,7 @@ class Bundle(serializers.Serializer):
     kind = serializers.CharField()
     name = serializers.CharField()
     options = serializers.DictField()
+    inputs = serializers.DictField(default=dict)
     versions = serializers.DictField(read_only=True)
     summary = serializers.DictField(read_only=True)
     clips = BundledClip(many=True)
@@ -38,13 +42,19 @@ def bundle_of(run: Run) -> Any:
     return Bundle(vars(run) | {"dancesite_bundle": FORMAT, "clips": run.clips}).data
 
 
+def fingerprint(run: Run) -> str:
+    """The same for a run and its repeats, in any installation."""
+    facts = [run.kind, run.options, run.inputs, BundledClip(run.clips, many=True).data]
+    return hashlib.sha256(orjson.dumps(facts, option=orjson.OPT_SORT_KEYS)).hexdigest()
+
+
 def repeat_run(owner: User, dataset: Dataset, file: IO[bytes]) -> Run:
     """A run with the bundle's options and labels, on the files in `dataset` that have its checksums."""
     try:
         bundle = Bundle(data=orjson.loads(file.read(MOST_BYTES)))
         bundle.is_valid(raise_exception=True)
     except (orjson.JSONDecodeError, serializers.ValidationError) as error:
-        raise InputError("That is not a run's bundle; download bundle.json from the run's page.") from error
+        raise InputError(NO_BUNDLE) from error
     present = {(clip["checksum"], clip["part"]): clip for clip in dataset.clips.values(*RECORD_FIELDS)}
     wanted = bundle.validated_data["clips"]
     if missing := [clip["name"] for clip in wanted if (clip["checksum"], clip["part"]) not in present]:
@@ -60,5 +70,8 @@ def repeat_run(owner: User, dataset: Dataset, file: IO[bytes]) -> Run:
                 f"“{found['name']}” was read differently in the bundle; give it the corrections {needed}."
             )
         clips.append(found | clip)
-    data = bundle.validated_data
-    return create_run(owner, dataset, data["kind"], data["options"], f"Repeat of {data['name']}", clips)
+    kind, options, name, inputs = itemgetter("kind", "options", "name", "inputs")(bundle.validated_data)
+    try:
+        return create_run(owner, dataset, kind, options, f"Repeat of {name}", clips, inputs)
+    except (AttributeError, LookupError, TypeError, ValueError) as error:  # its inputs were edited
+        raise InputError(NO_BUNDLE) from error

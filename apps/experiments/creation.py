@@ -28,8 +28,9 @@ def create_run(
     options: Mapping[str, Any],
     name: str = "",
     clips: list[dict[str, Any]] | None = None,
+    inputs: dict[str, Any] | None = None,
 ) -> Run:
-    """`clips` replaces the kind's own choice, when a run is repeated."""
+    """`clips` and `inputs` replace what the kind would take from the dataset, when a run is repeated."""
     experiment_class = find_kind(kind)
     if not dataset.clips.exists():
         raise InputError(f"“{dataset}” has no clips yet; import some first.")
@@ -46,7 +47,7 @@ def create_run(
         raise InputError(
             f"No clip of “{dataset}” can be used yet; label them and answer any questions on its page."
         )
-    run = Run(kind=kind, owner=owner, dataset=dataset, options=values, clips=clips)
+    run = Run(kind=kind, owner=owner, dataset=dataset, options=values, clips=clips, inputs=inputs or {})
     experiment = experiment_class(run)
     experiment.settle()
     run.name = clean(name or experiment.default_name())

@@ -84,7 +84,10 @@ class Experiment(Workflow[Run]):
         return dataset.clips.ready()
 
     def settle(self) -> None:
-        """Before the run is queued: fill in options that depend on the clips, and raise if it cannot work."""
+        """Before the run is queued: fill in options that depend on the clips, and raise if it cannot work.
+
+        Anything else that the result depends on goes in `self.job.inputs`, unless a bundle has brought it.
+        """
 
     def default_name(self) -> str:
         return self.title

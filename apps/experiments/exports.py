@@ -1,6 +1,7 @@
 """The files that a finished run offers."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import orjson
@@ -30,6 +31,13 @@ def export_response(run: Run, name: str) -> HttpResponse:
     if name not in offered:
         raise Http404(f"The run offers {', '.join(offered) or 'no files until it is done'}.")
     return download(offered[name](), f"run-{run.pk}-{name}")
+
+
+def save_exports(run: Run, folder: Path) -> None:
+    experiment = experiment_of(run)
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, export in exports(experiment, experiment.report()).items():
+        (folder / name).write_bytes(export())
 
 
 def as_json(value: Any) -> bytes:

@@ -19,6 +19,9 @@ class Run(DatasetJob):
     clips = models.JSONField(
         default=list, help_text="The clips, labels and fields as they were at the start."
     )
+    inputs = models.JSONField(
+        default=dict, blank=True, help_text="Whatever else its kind took from the dataset at the start."
+    )
 
     def __str__(self) -> str:
         return self.name

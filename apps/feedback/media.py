@@ -60,16 +60,12 @@ class MusicFeedback(FeedbackMedium):
     def original(self, run: Run, model: MusicModel, progress: Progress) -> Original:
         from apps.experiments.kinds.music import Music
 
-        experiment, usable, tracks = Music(run), run.result["usable"], []
-        repertoire = experiment.repertoire(run.result["dances"])
-        for position in usable:
-            tracks += experiment.tracks([position])
-            progress(len(tracks) / len(usable))
+        experiment, usable = Music(run), run.result["usable"]
         folds = [
             Fold(np.searchsorted(usable, fold.train), np.searchsorted(usable, fold.test))
-            for fold in experiment.make_folds(usable, repertoire, run.options["seed"])
+            for fold in experiment.make_folds(usable, run.options["seed"])
         ]
-        return music.original_songs(model, tracks, repertoire, folds)
+        return music.original_songs(model, experiment.usable_tracks(progress), experiment.repertoire, folds)
 
 
 class StyleFeedback(FeedbackMedium):

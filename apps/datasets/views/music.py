@@ -66,7 +66,7 @@ class Dances(APIView):
 def waveform(request: HttpRequest, pk: int) -> HttpResponse:
     """What static/js/song.js draws, with the tempo as the clip's dance counts it."""
     clip = fetch_song(request, pk)
-    files, dance = DatasetFiles(clip.dataset), dance_of(clip.dataset, clip.label)
+    files, dance = DatasetFiles(clip.dataset), dance_of(clip.dataset.dances, clip.label)
     arrays = files.cached(clip.content, OVERVIEW_KEY, lambda: overview(files.sound(clip.content)))
     tempo = ""
     if "rhythm" in arrays and not hall_role(clip.label):

@@ -58,10 +58,14 @@ class Comparison(PerformanceExperiment):
         options["other"] = reference_to(second)
         return dataset.clips.filter(pk__in=[first.pk, second.pk])
 
+    def settle(self) -> None:
+        """A run's clips are sorted by name, and the options may name them by ids that hold only here."""
+        first, second = (is_named(clip, self.options["clip"]) for clip in self.clips)
+        self.job.inputs.setdefault("reference", int(second > first))
+
     @property
     def clip(self) -> ClipRecord:
-        """A run's clips are sorted by name, so the options say which of the two comes first."""
-        return max(self.clips, key=lambda clip: is_named(clip, self.options["clip"]))
+        return self.clips[self.job.inputs.get("reference", 0)]
 
     @property
     def other(self) -> ClipRecord:
@@ -124,6 +128,7 @@ class Comparison(PerformanceExperiment):
                 "Both are matched from their first frame to their last, so trim each to the piece itself.",
                 "Part of the difference is the dancers' build.",
             ],
+            links=self.next_steps(),
             scores={
                 "Aligned": scale.text(result["difference"]),
                 "Only stretched to one length": scale.text(result["evenly_stretched"]),

@@ -14,7 +14,7 @@ from apps.experiments.classification import Classification, Prediction, fields_o
 from apps.experiments.experiment import ClipRecord, Headline
 from apps.experiments.music.describer import Describer
 from apps.experiments.music.options import MusicOptions
-from apps.experiments.music.repertoire import repertoire_of, unwanted_labels
+from apps.experiments.music.repertoire import find_labels, repertoire_of, unwanted_labels
 from apps.experiments.music.report import CONDITIONS, SPANS, music_report
 from apps.experiments.report import Report
 from apps.jobs.workflow import Call, Plan, Stage, register
@@ -22,8 +22,9 @@ from dancesite import storage
 from workers.errors import InputError
 from workers.evaluation import folds as folding
 from workers.evaluation import metrics
-from workers.music.dances import Dance, Repertoire
+from workers.music.dances import Repertoire
 from workers.music.held_out import HeldOut, fold_arrays
+from workers.types import Progress
 
 if TYPE_CHECKING:
     from workers.music.recipe import Recipe, Track
@@ -52,7 +53,9 @@ class Music(Classification):
 
     @classmethod
     def choose_clips(cls, dataset: Dataset, options: dict[str, Any]) -> QuerySet[Clip]:
-        unwanted = unwanted_labels(list(summarise(dataset).classes), options)
+        labels = list(summarise(dataset).classes)
+        options["leave_out"] = find_labels(options["leave_out"], labels)
+        unwanted = unwanted_labels(labels, options)
         return super().choose_clips(dataset, options).exclude(label__in=unwanted)
 
     def default_name(self) -> str:
@@ -68,7 +71,9 @@ class Music(Classification):
                     f"“{clip.name}” is too long for a room, which is one clap or an impulse response "
                     f"of up to {LONGEST_ROOM_SECONDS} s; label a recording of people “crowd”."
                 )
-        self.make_folds(self.songs, self.repertoire(self.current_dances()), self.options["seed"])
+        dances = {label: asdict(dance_of(self.job.dataset.dances, label)) for label in self.labels}
+        self.job.inputs.setdefault("dances", dances)
+        self.make_folds(self.songs, self.options["seed"])
 
     # What the run works on
 
@@ -91,14 +96,13 @@ class Music(Classification):
             if clip.label in self.labels and (self.options["training_only"] or not is_training_only(clip))
         ]
 
-    def current_dances(self) -> list[dict[str, Any]]:
-        return [asdict(dance_of(self.job.dataset, label)) for label in self.labels]
+    @cached_property
+    def repertoire(self) -> Repertoire:
+        dances = self.job.inputs.get("dances", {})
+        return repertoire_of({label: dance_of(dances, label) for label in self.labels}, self.options)
 
-    def repertoire(self, dances: list[dict[str, Any]]) -> Repertoire:
-        return repertoire_of(dict(zip(self.labels, map(Dance.from_json, dances), strict=True)), self.options)
-
-    def class_of(self, position: int, repertoire: Repertoire) -> int:
-        return int(repertoire.classes[self.labels.index(self.clips[position].label)])
+    def class_of(self, position: int) -> int:
+        return int(self.repertoire.classes[self.labels.index(self.clips[position].label)])
 
     def tracks(self, positions: list[int]) -> list["Track"]:
         from workers.music.recipe import Track
@@ -112,6 +116,14 @@ class Music(Classification):
             )
             for clip in map(self.clips.__getitem__, positions)
         ]
+
+    def usable_tracks(self, progress: Progress) -> list["Track"]:
+        """Every song that the finished run learnt from."""
+        usable, tracks = self.job.result["usable"], []
+        for position in usable:
+            tracks += self.tracks([position])
+            progress(len(tracks) / len(usable))
+        return tracks
 
     @cached_property
     def variants(self) -> dict[str, "Recipe"]:
@@ -129,13 +141,13 @@ class Music(Classification):
     def recipe(self) -> Describer:
         return Describer(self.variants[""], self.recordings, self.files)
 
-    def make_folds(self, positions: list[int], repertoire: Repertoire, seed: int) -> list[folding.Fold]:
+    def make_folds(self, positions: list[int], seed: int) -> list[folding.Fold]:
         """Folds of clip positions. A training-only clip joins every fold that does not test its song."""
         songs = np.array([song_of(clip) for clip in self.clips])
         tested = np.array(
             [position for position in positions if not is_training_only(self.clips[position])], int
         )
-        labels = [repertoire.labels[self.class_of(position, repertoire)] for position in tested]
+        labels = [self.repertoire.labels[self.class_of(position)] for position in tested]
         dealt = folding.make_folds(
             labels, {"song": songs[tested].tolist()}, ["song"], count=self.options["folds"], seed=seed
         )
@@ -145,34 +157,24 @@ class Music(Classification):
     # Its steps
 
     def plan(self) -> Plan:
-        # The dances can be edited at any time, so a step records them as they were.
-        (dances,) = yield Stage("Reading the dances", [Call(self.current_dances)], until=0.01)
         unusable = yield from self.extracting(until=0.7)
         usable = [position for position in self.songs if position not in unusable]
         left_out = [f"“{self.clips[position].name}”: {reason}" for position, reason in unusable.items()]
-        repertoire = self.repertoire(dances)
         seeds = range(self.options["seed"], self.options["seed"] + self.options["repeats"])
         try:
-            deals = [self.make_folds(usable, repertoire, seed) for seed in seeds]
+            deals = [self.make_folds(usable, seed) for seed in seeds]
         except InputError as error:
             raise InputError(f"Too few clips can be used. {left_out[0]}") from error
         calls = [
-            Call(
-                self.test_fold,
-                number=number,
-                train=fold.train.tolist(),
-                test=fold.test.tolist(),
-                dances=dances,
-            )
+            Call(self.test_fold, number=number, train=fold.train.tolist(), test=fold.test.tolist())
             for number, fold in enumerate(fold for deal in deals for fold in deal)
         ]
         yield Stage(f"Training and testing on {len(calls)} folds", calls, until=0.97)
-        scoring = Call(self.score, folds=len(deals[0]), steps=len(calls), dances=dances)
+        scoring = Call(self.score, folds=len(deals[0]), steps=len(calls))
         (scores,) = yield Stage("Scoring", [scoring], until=1)
         shared = folding.shared_fields(deals[0], fields_of(self.clips))
         return scores | {
-            "classes": repertoire.labels,
-            "dances": dances,
+            "classes": self.repertoire.labels,
             "folds": len(deals[0]),
             "usable": usable,
             "training_only": sum(is_training_only(self.clips[position]) for position in usable),
@@ -184,23 +186,22 @@ class Music(Classification):
     def extract(self, positions: list[int]) -> list[tuple[int, str]]:
         return super().extract(sorted(set(positions) & set(self.songs)))
 
-    def test_fold(self, number: int, train: list[int], test: list[int], dances: list[dict[str, Any]]) -> None:
-        repertoire, training, testing = self.repertoire(dances), self.tracks(train), self.tracks(test)
+    def test_fold(self, number: int, train: list[int], test: list[int]) -> None:
+        training, testing = self.tracks(train), self.tracks(test)
         verdicts = []
         for recipe in self.variants.values():
-            verdicts.append(recipe.test_fold(training, testing, repertoire))
+            verdicts.append(recipe.test_fold(training, testing, self.repertoire))
             self.progress(len(verdicts) / len(self.variants))
         storage.write_arrays(f"{self.job.folder}/fold-{number}.npz", fold_arrays(test, verdicts))
 
-    def held_out(self, steps: int, repertoire: Repertoire) -> HeldOut:
+    def held_out(self, steps: int) -> HeldOut:
         folds = [storage.read_arrays(f"{self.job.folder}/fold-{number}.npz") for number in range(steps)]
         classes = np.zeros(len(self.clips), int)
-        classes[self.songs] = [self.class_of(position, repertoire) for position in self.songs]
+        classes[self.songs] = [self.class_of(position) for position in self.songs]
         return HeldOut(folds, classes, np.array([song_of(clip) for clip in self.clips]))
 
-    def score(self, folds: int, steps: int, dances: list[dict[str, Any]]) -> dict[str, Any]:
-        repertoire, recipe = self.repertoire(dances), self.variants[""]
-        held_out = self.held_out(steps, repertoire)
+    def score(self, folds: int, steps: int) -> dict[str, Any]:
+        repertoire, recipe, held_out = self.repertoire, self.variants[""], self.held_out(steps)
         seconds = dict(zip(SPANS, (recipe.window_seconds, recipe.phrase_seconds), strict=True))
         tests = [
             (condition, span)
@@ -236,7 +237,7 @@ class Music(Classification):
     @cached_property
     def predictions(self) -> list[Prediction]:
         """With each clip under its class, which for merged labels is not its own label."""
-        repertoire = self.repertoire(self.job.result["dances"])
+        repertoire = self.repertoire
         names = dict(zip(self.labels, np.take(repertoire.labels, repertoire.classes).tolist(), strict=True))
         return [
             replace(each, clip=replace(each.clip, label=names[each.clip.label]))
@@ -244,8 +245,7 @@ class Music(Classification):
         ]
 
     def stored_trials(self) -> HeldOut:
-        result = self.job.result
-        return self.held_out(result["folds"] * self.options["repeats"], self.repertoire(result["dances"]))
+        return self.held_out(self.job.result["folds"] * self.options["repeats"])
 
     def headline(self, result: Any) -> Headline:
         first = result["trials"][0]

@@ -8,6 +8,7 @@ from django import forms
 from django.db.models import QuerySet
 
 from apps.datasets.models import Dataset, Medium
+from apps.experiments.bundle import fingerprint
 from apps.experiments.classification import Classification
 from apps.experiments.experiment import Experiment, Headline, experiment_of, kinds
 from apps.experiments.kinds.music import Music
@@ -41,11 +42,11 @@ class SweepOptions(Options):
     everyday = ("run", "after")
 
     run = forms.IntegerField(
-        initial=0, min_value=0, max_value=2**31, help_text="A finished run on this dataset. 0 is the latest."
+        initial=0, min_value=0, max_value=2**31, help_text="A finished run; by default the latest."
     )
     after = Choice(
         {"phrases": "About nine seconds", "windows": "The first window"},
-        help_text="For music: how long the model has listened.",
+        help_text="How long the model has listened to the music.",
     )
 
     def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
@@ -76,8 +77,16 @@ class Thresholds(Experiment):
         raise InputError("A sweep needs a finished style or music run on this dataset; start one first.")
 
     def settle(self) -> None:
-        source = self.source
+        source = self.repeated_source() if "source" in self.job.inputs else self.source
         self.options["run"], self.job.clips = source.pk, source.clips
+        self.job.inputs["source"] = fingerprint(source)
+
+    def repeated_source(self) -> Run:
+        """A run's number means another run, or none, in another installation."""
+        for run in sweepable_runs(self.job.dataset).iterator():
+            if fingerprint(run) == self.job.inputs["source"]:
+                return run
+        raise InputError("The bundle is that of a sweep; first repeat the run that it swept.")
 
     def default_name(self) -> str:
         return f"Thresholds for “{self.source.name}”"

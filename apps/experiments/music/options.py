@@ -6,9 +6,7 @@ from django import forms
 
 from apps.datasets.models import Dataset
 from apps.datasets.summary import summarise
-from apps.experiments.music.repertoire import find_labels
 from apps.experiments.options import Choice, Names, Options, Suggesting, Switch
-from workers.errors import InputError
 
 
 class MusicOptions(Options):
@@ -52,11 +50,4 @@ class MusicOptions(Options):
 
     def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
         super().__init__(dataset, *args, **kwargs)
-        self.labels = list(summarise(dataset).classes)
-        self.fields["leave_out"].widget = Suggesting(self.labels)
-
-    def clean_leave_out(self) -> list[str]:
-        try:
-            return find_labels(self.cleaned_data["leave_out"], self.labels)
-        except InputError as error:
-            raise forms.ValidationError(str(error)) from None
+        self.fields["leave_out"].widget = Suggesting(summarise(dataset).classes)

@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 from django.db.models import QuerySet
+from django.urls import reverse
 
 from apps.datasets.models import Clip, Dataset, Medium
 from apps.experiments.experiment import ClipRecord, Experiment
@@ -122,6 +123,17 @@ class PerformanceExperiment(Experiment):
         )
         rig_error = f"{mean} on average and {largest} at most"
         return {"product": self.product, "credits": self.credits, "rig_error": rig_error, **more}
+
+    def next_steps(self, **kinds: str) -> dict[str, str]:
+        """A report's links: the deposit, the given kinds of run on the same clip, and the clip's page."""
+        links = {"Export or deposit": "#keeping"}
+        if clip := self.present_clip():
+            for kind, text in kinds.items():
+                links[text] = reverse(
+                    "new-run", args=[clip.dataset_id], query={"kind": kind, "clip": clip.pk}
+                )
+            links["Open the clip"] = clip.get_absolute_url()
+        return links
 
     def present_clip(self) -> Clip | None:
         """The clip as it is now, unless it has been deleted."""

@@ -49,13 +49,11 @@ class MusicMethod(Method):
     def train(self, run: Run, progress: Progress) -> tuple[bytes, Card]:
         from workers.music.default_recipe import train_model
 
-        experiment, tracks = Music(run), []
-        for position in run.result["usable"]:
-            tracks += experiment.tracks([position])
-            progress(len(tracks) / len(run.result["usable"]))
-        model = train_model(tracks, experiment.repertoire(run.result["dances"]))
+        experiment = Music(run)
+        model = train_model(experiment.usable_tracks(progress), experiment.repertoire)
         # Tempo ranges must stay as they were tested, but listeners may as well read today's wording.
-        edited = [dance_of(run.dataset, label) for label in experiment.labels]
+        known = run.inputs.get("dances", {}) | run.dataset.dances
+        edited = [dance_of(known, label) for label in experiment.labels]
         dances = [
             replace(old, name=new.name, hint=new.hint) for old, new in zip(model.dances, edited, strict=True)
         ]

@@ -30,7 +30,7 @@ def test_a_label_takes_the_dance_that_the_teacher_gives_it(songs, pages, api):
     }
     assert "&lt;b&gt;Eins" in pages.post(f"/datasets/{songs.pk}/dances/", edit, follow=True).text
     songs.refresh_from_db()
-    assert dance_of(songs, "LW").rhythms == ("waltz",)
+    assert dance_of(songs.dances, "LW").rhythms == ("waltz",)
     unknown = {
         "label": "items",
         "name": "items",

@@ -59,7 +59,7 @@ def test_versions_of_a_song_stay_together_and_training_clips_are_never_tested(da
     manifest = b"file,song,use\njive-0.wav,Hit,\nlive.wav,hit,\nmidi.wav,HIT,training\nother.wav,,Training"
     import_files(dataset, song_files() | extra | {"manifest.csv": manifest})
     music = experiment_of(create_run(dataset.owner, dataset, "music", {}))
-    for fold in music.make_folds(music.songs, music.repertoire(music.current_dances()), seed=0):
+    for fold in music.make_folds(music.songs, seed=0):
         train, test = ({music.clips[position].name for position in part} for part in (fold.train, fold.test))
         assert "other" in train
         assert not {"midi", "other"} & test

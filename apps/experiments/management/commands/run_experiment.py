@@ -1,4 +1,5 @@
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -8,6 +9,7 @@ from apps.datasets.lookup import find_dataset
 from apps.datasets.models import Dataset
 from apps.experiments.creation import create_run
 from apps.experiments.experiment import experiment_of
+from apps.experiments.exports import save_exports
 from apps.experiments.models import Run
 from apps.jobs.attending import attend
 from dancesite import command
@@ -25,6 +27,7 @@ class Command(command.Command):
 
     def add_shared_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--dataset", required=True, metavar="NAME")
+        parser.add_argument("--output", type=Path, metavar="FOLDER", help="save the run's files there")
         parser.add_argument("--user", help="default: the first administrator")
         parser.add_argument("--json", action="store_true")
 
@@ -35,9 +38,13 @@ class Command(command.Command):
         return create_run(user, dataset, options["kind"], values, options["name"])
 
     def handle(self, **options: Any) -> None:
-        user = acting_user(options["user"])
+        user, output = acting_user(options["user"]), options["output"]
+        if output and output.exists() and any(output.iterdir()):
+            raise InputError(f"{output} is not empty; choose a new folder.")
         run = self.create(user, find_dataset(user, options["dataset"]), options)
         attend(run)
+        if output:
+            save_exports(run, output)
         if options["json"]:
             self.print_json({"run": run.pk, "kind": run.kind, "options": run.options, **run.summary})
         else:

@@ -1,0 +1,91 @@
+"""A bundle must give the same result in a dataset that has nothing but the files."""
+
+import io
+
+import orjson
+import pytest
+from django.core.management import CommandError, call_command
+
+from apps.datasets.dances import edit_dance
+from apps.datasets.models import Dataset
+from apps.experiments.bundle import bundle_of, repeat_run
+from apps.jobs import lifecycle
+from apps.jobs.attending import perform_here
+from tests.support.app import finished_run, import_files, work
+from tests.support.files import dance_file, dance_files
+from tests.support.songs import song_files
+from workers.errors import InputError
+
+SMALL_SEARCH = {"repeats": 1, "population": 3, "generations": 2, "max_states": 4, "max_mixtures": 2}
+
+
+def elsewhere(owner, files):
+    """The same files in another order, under other names and with no labels."""
+    dataset = Dataset.objects.create(owner=owner, name="Elsewhere")
+    clips = [(path[-4:], content) for path, content in reversed(files.items()) if path != "manifest.csv"]
+    import_files(dataset, {f"{number}{suffix}": content for number, (suffix, content) in enumerate(clips)})
+    return dataset
+
+
+def repeated(run, dataset, **edits):
+    repeat = repeat_run(run.owner, dataset, io.BytesIO(orjson.dumps(bundle_of(run) | edits)))
+    lifecycle.start(repeat)
+    work()
+    repeat.refresh_from_db()
+    assert repeat.is_done, repeat.error
+    return repeat
+
+
+@pytest.mark.parametrize(
+    ("kind", "options"),
+    [
+        ("style", {"hold_out": "none", "seed": 3}),
+        ("style", {"classifier": "lr", "fold_field": "dancer"}),
+        ("style_study", {"grid": "classifier=lr; segments=2,3"}),
+        ("reconstruction", SMALL_SEARCH | {"checks": False}),
+        ("restoration", {"rehearsals": 1}),
+    ],
+)
+def test_a_run_on_motion(dances, kind, options):
+    run = finished_run(dances, kind, **options)
+    repeat = repeated(run, elsewhere(run.owner, dance_files()))
+    assert (repeat.options, repeat.summary) == (run.options, run.summary)
+
+
+def test_a_comparison_of_namesakes_keeps_its_order(dataset):
+    files = {"a/solo.npz": dance_file(dancer=1), "b/solo.npz": dance_file(dancer=2, seconds=5)}
+    import_files(dataset, files)
+    other = elsewhere(dataset.owner, files)
+    for clip in dataset.clips.all():
+        run = finished_run(dataset, "comparison", clip=str(clip.pk))
+        assert repeated(run, other).result == run.result
+
+
+def test_a_music_run_keeps_its_edited_dances_and_needs_no_song_that_it_left_out(dataset):
+    import_files(dataset, song_files())
+    edit_dance(dataset, "Jive", "Slow jive", beats_per_bar=4, slowest=20, fastest=22, hint="")
+    run = finished_run(dataset, "music", leave_out="waltz")
+    other = elsewhere(run.owner, song_files({"Samba": "samba", "Jive": "jive"}))
+    assert repeated(run, other).result == run.result
+    assert repeated(run, other, inputs={}).result != run.result
+    with pytest.raises(InputError, match="not a run's bundle"):
+        repeated(run, other, inputs={"dances": {"Jive": 7}})
+
+
+def test_a_sweep_finds_the_repeat_of_its_run_and_no_other(run):
+    sweep, other = finished_run(run.dataset, "thresholds"), elsewhere(run.owner, dance_files())
+    unrelated = repeated(run, other, options=run.options | {"segments": 2})
+    with pytest.raises(InputError, match="first repeat the run that it swept"):
+        repeated(sweep, other, options=sweep.options | {"run": unrelated.pk})
+    source, repeat = repeated(run, other), repeated(sweep, other)
+    assert (repeat.options["run"], repeat.summary) == (source.pk, sweep.summary)
+
+
+def test_the_command_saves_a_bundle_and_overwrites_nothing(dances, tmp_path, monkeypatch):
+    monkeypatch.setattr("apps.experiments.management.commands.run_experiment.attend", perform_here)
+    first, second, shared = tmp_path / "first", tmp_path / "second", {"dataset": "Studio", "user": "owner"}
+    call_command("run_experiment", "style", output=first, **shared)
+    call_command("repeat_run", first / "bundle.json", output=second, **shared)
+    assert (first / "predictions.csv").read_bytes() == (second / "predictions.csv").read_bytes()
+    with pytest.raises(CommandError, match="is not empty"):
+        call_command("run_experiment", "style", output=first, **shared)
