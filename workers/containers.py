@@ -32,3 +32,8 @@ def open_container(source: Path | IO[bytes]) -> Iterator["InputContainer"]:
             raise InputError(
                 "The file is damaged or is not audio or video; save it again as MP3, WAV or MP4."
             ) from error
+
+
+def stated_seconds(container: "InputContainer") -> float:
+    """0 if the file does not say, as when a browser recorded it."""
+    return (container.duration or 0) / 1e6

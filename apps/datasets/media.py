@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from apps.datasets.models import Medium
 from workers.audio.decoding import AUDIO_SUFFIXES, read_sound
@@ -37,11 +37,14 @@ def is_suffix_of(medium: str, suffix: str) -> bool:
 
 
 def medium_of(path: Path) -> Medium:
+    suffix = path.suffix.lower()
+    return medium_of_video(path) if suffix in VIDEO_SUFFIXES else medium_by_suffix(suffix) or Medium.MOTION
+
+
+def medium_of_video(source: Path | IO[bytes]) -> Medium:
     """A video is motion, unless it has no picture."""
-    if path.suffix.lower() in VIDEO_SUFFIXES:
-        with open_container(path) as container:
-            return Medium.MOTION if container.streams.video else Medium.AUDIO
-    return medium_by_suffix(path.suffix.lower()) or Medium.MOTION
+    with open_container(source) as container:
+        return Medium.MOTION if container.streams.video else Medium.AUDIO
 
 
 def read_clips(

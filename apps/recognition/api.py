@@ -12,7 +12,8 @@ from apps.experiments.models import BULKY_FIELDS, Run
 from apps.jobs.api import JOB_FIELDS, JobSerializer, JobViewSet
 from apps.recognition.models import ModelVersion, Prediction, TrainedModel, Training
 from apps.recognition.operating_points import finished_sweeps, set_operating_point
-from apps.recognition.ordering import create_training, predict
+from apps.recognition.predicting import predict
+from apps.recognition.training import create_training
 from apps.recognition.versions import install_starters, usable_models
 from workers.errors import InputError
 

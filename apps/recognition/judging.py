@@ -1,3 +1,5 @@
+"""Reading the file that a model is asked about."""
+
 from pathlib import Path
 from typing import Any
 

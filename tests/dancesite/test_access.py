@@ -18,7 +18,7 @@ from apps.experiments.exports import as_json
 from apps.feedback.models import Feedback, Retraining
 from apps.recognition.method import Card
 from apps.recognition.models import TrainedModel, Training
-from apps.recognition.ordering import predict
+from apps.recognition.predicting import predict
 from apps.recognition.versions import add_version, promote, starter_for
 from tests.support.app import import_files
 from tests.support.files import dance_file

@@ -9,7 +9,7 @@ from typing import IO, TYPE_CHECKING
 import numpy as np
 
 from workers.audio.sound import Sound
-from workers.containers import open_container
+from workers.containers import open_container, stated_seconds
 from workers.errors import InputError
 from workers.types import FloatArray, Progress, ignore_progress
 
@@ -36,13 +36,13 @@ def read_sound(
     with open_container(source) as container:
         if not container.streams.audio:
             raise InputError("The file has no sound track; choose a recording with sound.")
-        stated_seconds = (container.duration or 0) / 1e6
-        _check_length(stated_seconds)
+        stated = stated_seconds(container)
+        _check_length(stated)
         for block in _mono_blocks(_frames(container, container.streams.audio[0])):
             samples += np.nan_to_num(block, posinf=0, neginf=0).clip(-_LOUDEST, _LOUDEST).tobytes()
             seconds = len(samples) / block.itemsize / SAMPLE_RATE
             _check_length(seconds)  # a header may state no length, or a false one
-            progress(min(seconds / stated_seconds, 1) if stated_seconds else 0)
+            progress(min(seconds / stated, 1) if stated else 0)
             if seconds >= first_seconds:
                 break
     if not samples:

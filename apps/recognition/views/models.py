@@ -14,7 +14,7 @@ from apps.recognition import versions
 from apps.recognition.forms import TrainingForm
 from apps.recognition.method import all_methods
 from apps.recognition.models import ModelVersion, TrainedModel, Training
-from apps.recognition.ordering import create_training
+from apps.recognition.training import create_training
 from workers.errors import InputError
 
 
@@ -27,12 +27,12 @@ def model(request: SignedInRequest, pk: int) -> HttpResponse:
     model = fetch(request, TrainedModel.objects.all(), pk)
     history = list(model.versions.defer("weights"))
     asked = [version for version in history if str(version.number) == request.GET.get("version")]
+    shown = asked[0] if asked else next(version for version in history if version.pk == model.champion_id)
     context = {
         "model": model,
         "versions": history,
-        "version": asked[0]
-        if asked
-        else next(version for version in history if version.pk == model.champion_id),
+        "version": shown,
+        "run": Run.objects.visible_to(request.user).defer(*BULKY_FIELDS).filter(pk=shown.run_id).first(),
         "editable": model.can_edit(request.user),
         "method": all_methods()[model.medium],
     }

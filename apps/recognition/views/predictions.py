@@ -13,7 +13,7 @@ from apps.jobs import lifecycle
 from apps.recognition.forms import ClassifyForm
 from apps.recognition.method import method_of
 from apps.recognition.models import Prediction
-from apps.recognition.ordering import predict
+from apps.recognition.predicting import predict
 from apps.recognition.versions import usable_models
 from dancesite import storage
 from dancesite.downloads import stored_file

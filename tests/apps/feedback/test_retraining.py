@@ -7,7 +7,8 @@ from apps.feedback.models import Feedback, Retraining
 from apps.jobs import lifecycle
 from apps.recognition.method import loaded
 from apps.recognition.models import TrainedModel
-from apps.recognition.ordering import create_training, predict
+from apps.recognition.predicting import predict
+from apps.recognition.training import create_training
 from apps.recognition.versions import promote
 from tests.support.app import finished_run, import_files, work
 from tests.support.feedback import batches, event, strange_hall

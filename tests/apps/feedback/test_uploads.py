@@ -2,7 +2,7 @@ from django.core.files.base import ContentFile
 
 from apps.feedback.models import Feedback
 from apps.feedback.retraining import copy_starter
-from apps.recognition.ordering import predict
+from apps.recognition.predicting import predict
 from apps.recognition.versions import starter_for
 from dancesite import storage
 from tests.support.files import dance_file

@@ -8,13 +8,14 @@ from django.test import Client
 from apps.jobs import lifecycle
 from apps.recognition.method import loaded
 from apps.recognition.models import Prediction, TrainedModel
-from apps.recognition.ordering import create_training
+from apps.recognition.training import create_training
 from apps.recognition.versions import starter_for
 from apps.recognition.views.listening import BallroomThrottle
 from dancesite import storage
 from tests.support.app import finished_run, import_files, work
 from tests.support.songs import song_file, song_files
 from workers.audio.sound import Sound, sound_to_wav
+from workers.errors import InputError
 from workers.music.synthetic import synthetic_song
 
 
@@ -137,3 +138,16 @@ def test_a_moment_of_sound_is_too_short(starter, api, pages):
     prediction = api.post("/api/v1/predictions/", upload(song_file("jive", 0, 1))).json()
     assert (prediction["result"]["label"], prediction["result"]["answered"]) == (None, False)
     assert "Too short" in pages.get(f"/classify/{prediction['id']}/").text
+
+
+def test_a_small_file_of_many_minutes_waits_for_a_worker(starter, api, monkeypatch):
+    monkeypatch.setattr("apps.recognition.predicting.AT_ONCE_SECONDS", 5)
+    assert api.post("/api/v1/predictions/", upload(song_file("jive"))).json()["status"] == "queued"
+    work()
+    assert Prediction.objects.get().result["label"] == "jive"
+
+
+def test_a_private_run_cannot_become_a_version_of_the_starter(dataset, starter):
+    import_files(dataset, song_files({"Samba": "samba", "Jive": "jive"}))
+    with pytest.raises(InputError, match="every user sees"):
+        create_training(dataset.owner, finished_run(dataset, "music"), starter.name)

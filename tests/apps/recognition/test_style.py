@@ -10,7 +10,8 @@ from django.urls import reverse
 from apps.jobs import lifecycle
 from apps.recognition import versions
 from apps.recognition.models import TrainedModel
-from apps.recognition.ordering import create_training, predict
+from apps.recognition.predicting import predict
+from apps.recognition.training import create_training
 from tests.support.app import finished_run, import_files, work
 from tests.support.files import dance_file
 from workers.errors import InputError

@@ -4,7 +4,7 @@ from typing import Any
 from apps.accounts.sign_in import acting_user
 from apps.experiments.models import Run
 from apps.jobs.attending import attend
-from apps.recognition.ordering import create_training
+from apps.recognition.training import create_training
 from dancesite import command
 from workers.errors import InputError
 

@@ -1,0 +1,68 @@
+"""Asking for a file to be judged, from a page or the API."""
+
+from contextlib import suppress
+from pathlib import PurePosixPath
+
+from django.contrib.auth.models import User
+from django.core.files import File
+from django.core.files.storage import default_storage
+
+from apps.datasets.importing.sources import clean_path, suffix_of
+from apps.datasets.labelling import clean
+from apps.datasets.media import medium_by_suffix, medium_of_video
+from apps.datasets.models import Medium
+from apps.jobs import lifecycle
+from apps.jobs.attending import perform_here
+from apps.recognition.models import Prediction, TrainedModel
+from apps.recognition.versions import starter_for
+from apps.recognition.workflows import Predict
+from dancesite import storage
+from workers import limits
+from workers.containers import open_container, stated_seconds
+from workers.errors import InputError
+from workers.motion.reading import VIDEO_SUFFIXES, Corrections
+
+AT_ONCE_BYTES = 16 * 2**20
+AT_ONCE_SECONDS = 20 * 60
+
+
+def predict(
+    owner: User, file: File, model: TrainedModel | None, fps: float | None, keep_audio: bool = False
+) -> Prediction:
+    """Finished on return, unless the file is large, long or a video: a worker then takes it."""
+    limits.check_limit(file.size, limits.VIDEO_BYTES, "bytes")
+    corrections = Corrections(fps=fps).to_json()
+    name = clean(PurePosixPath(clean_path(file.name or "")).name[-200:]) or "unnamed"
+    model = model or starter_for(owner, medium_of_upload(file, suffix_of(name)))
+    assert model.champion
+    prediction = Prediction.objects.create(
+        kind=Predict.kind,
+        owner=owner,
+        version=model.champion,
+        file_name=name,
+        suffix=suffix_of(name),
+        corrections=corrections,
+        keep_audio=keep_audio,
+    )
+    at_once = is_quick(file, prediction.suffix, model.medium)
+    default_storage.save(prediction.original, file)
+    storage.make_durable([prediction.original])
+    (perform_here if at_once else lifecycle.start)(prediction)
+    return prediction
+
+
+def is_quick(file: File, suffix: str, medium: str) -> bool:
+    if file.size > AT_ONCE_BYTES:
+        return False
+    if medium == Medium.MOTION:
+        return suffix not in VIDEO_SUFFIXES
+    file.seek(0)
+    with suppress(InputError), open_container(file.file) as container:  # a small file can hold hours
+        return stated_seconds(container) <= AT_ONCE_SECONDS
+    return True
+
+
+def medium_of_upload(file: File, suffix: str) -> str:
+    return (
+        medium_of_video(file.file) if suffix in VIDEO_SUFFIXES else medium_by_suffix(suffix) or Medium.MOTION
+    )
