@@ -1,6 +1,8 @@
 // <dance-plot figure="JSON"> draws a Plotly figure in our theme. plotly.js is large, so it loads on first need.
 import { onThemeChange, seriesColours, token } from "./theme.js";
 
+const USUAL_HEIGHT = 360;
+
 let loading;
 function loadPlotly() {
   loading ??= new Promise((resolve, reject) => {
@@ -18,7 +20,6 @@ function theme() {
       font: { family: token("text"), color: token("ink"), size: 12 },
       paper_bgcolor: token("surface"),
       plot_bgcolor: token("surface"),
-      height: 360,
       margin: { l: 8, r: 12, t: 16, b: 8 },
       xaxis: axis,
       yaxis: { ...axis, ticklabelstandoff: 6 },
@@ -58,6 +59,8 @@ class DancePlot extends HTMLElement {
   async #draw() {
     const Plotly = await loadPlotly();
     const { data, layout } = JSON.parse(this.getAttribute("figure"));
+    // When the window is resized, Plotly forgets the layout's height and takes that of its container.
+    this.#area.style.height = `${layout.height ?? USUAL_HEIGHT}px`;
     await Plotly.react(this.#area, data, { ...layout, template: theme() }, { responsive: true, displayModeBar: false });
   }
 
