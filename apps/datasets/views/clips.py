@@ -31,6 +31,7 @@ def clip(request: HttpRequest, pk: int) -> HttpResponse:
         "clip": clip,
         "form": form,
         "labels": summary.classes,
+        "has_others": summary.clips > 1,
         "editable": clip.dataset.can_edit(request.user),
     }
     if clip.dataset.medium == Medium.MOTION:

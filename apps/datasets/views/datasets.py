@@ -9,8 +9,8 @@ from apps.accounts.access import fetch, require_owner
 from apps.datasets.exports import manifest_csv
 from apps.datasets.filters import ClipFilter
 from apps.datasets.forms import BulkEditForm, DatasetForm
-from apps.datasets.labelling import delete_clips, edit_clips
-from apps.datasets.models import Dataset, Upload
+from apps.datasets.labelling import LABEL, delete_clips, edit_clips
+from apps.datasets.models import Dataset, Medium, Upload
 from apps.datasets.summary import summarise
 from apps.jobs.models import Status
 from dancesite.downloads import download
@@ -19,6 +19,10 @@ from workers.errors import InputError
 CLIPS_PER_PAGE = 50
 MOST_COLUMNS = 6
 MOST_FILTER_VALUES = 200
+SUGGESTED_FIELDS: dict[str, tuple[str, ...]] = {
+    Medium.MOTION: ("dancer", "choreography"),
+    Medium.AUDIO: ("song",),
+}
 
 
 def dataset_list(request: HttpRequest) -> HttpResponse:
@@ -50,6 +54,7 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
             for name, values in summary.fields.items()
             if len(values) <= MOST_FILTER_VALUES
         ],
+        "settable": dict.fromkeys([LABEL, *summary.fields, *SUGGESTED_FIELDS.get(dataset.medium, ())]),
         "chosen": request.GET.getlist("field"),
         "page": page,
         "columns": columns,

@@ -200,6 +200,7 @@ class Reconstruction(PerformanceExperiment):
             answer=parts.answer(),
             notes=list(parts.notes()),
             scores=parts.scores(),
+            links=self.next_steps(restoration="Restore it"),
             plots=list(parts.plots()),
             tables=list(parts.tables()),
             template="experiments/performances/result.html",

@@ -126,14 +126,16 @@ class Restoration(PerformanceExperiment):
                 scale.text(fmean(each[key] for each in result["rehearsals"])) for key in METHODS
             )
             answer += (
-                f" A limb hidden for a second comes back {restored} off; a straight line is {linear} off."
+                f" A limb hidden for a second as a test comes back {restored} off; "
+                f"moving it in a straight line would be {linear} off."
             )
-            scores |= {"Error in rehearsal": restored, "Straight line": linear}
+            scores |= {"Error in rehearsal": restored, "With a straight line": linear}
         example = result["example"]
         return Report(
             answer=answer,
             notes=list(self.notes()),
             scores=scores,
+            links=self.next_steps(reconstruction="Find its motifs"),
             plots=list(self.plots()),
             template="experiments/performances/result.html",
             context=self.page_context(

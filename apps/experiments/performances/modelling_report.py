@@ -33,7 +33,7 @@ class ModellingReport:
         error, baseline = (self.scale.text(self.best["test"][key]) for key in ("joint_error", "mean_pose"))
         return (
             f"The end of the dance, which the model was not fitted to, comes back {error} off per joint; "
-            f"the mean pose is {baseline} off."
+            f"holding the mean pose throughout would be {baseline} off."
         )
 
     def scores(self) -> dict[str, str]:
@@ -57,6 +57,7 @@ class ModellingReport:
             "This is compression, not prediction: the model is shown each frame and describes it in its own "
             "terms. Errors are mean distances between joints, with the hips in the same place."
         )
+        yield "The PCA limit is the error that is left by the principal components alone, before any model."
         if rival := self.best["test"]["published"]:
             error, rate = self.scale.text(rival["joint_error"]), rival["bits_per_second"]
             yield f"The codes of the paper's 8 × 25 model are {error} off there, at {rate:.0f} bits a second."

@@ -9,9 +9,11 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts.access import SignedInRequest, fetch
 from apps.datasets.models import Dataset
+from apps.datasets.summary import summarise
 from apps.experiments.bundle import repeat_run
 from apps.experiments.creation import create_run
 from apps.experiments.experiment import Experiment, kinds
+from apps.experiments.kinds.restoration import Restoration
 from apps.experiments.models import BULKY_FIELDS, Run
 from apps.jobs import lifecycle
 from workers.errors import InputError
@@ -31,9 +33,14 @@ def new_run(request: SignedInRequest, pk: int) -> HttpResponse:
     if not offered:
         messages.error(request, "Add some clips before starting a run.")
         return redirect(dataset)
-    experiment = offered.get(request.GET.get("kind", "")) or next(iter(offered.values()))
+    experiment = offered.get(request.GET.get("kind", "")) or likeliest(list(offered.values()), dataset)
     titles = {kind: other.title for kind, other in offered.items()}
     return options_page(request, dataset, experiment, request.GET.dict(), titles=titles)
+
+
+def likeliest(offered: list[type[Experiment]], dataset: Dataset) -> type[Experiment]:
+    """Without two classes to tell apart, motion is there to be restored."""
+    return Restoration if Restoration in offered and len(summarise(dataset).classes) < 2 else offered[0]
 
 
 def clone(request: SignedInRequest, pk: int) -> HttpResponse:
