@@ -50,7 +50,7 @@ def music_report(run: Run) -> Report:
         tables=[
             *([variants_table(result)] if result["variants"] else []),
             trials_table(result["trials"]),
-            parts.class_table(classes, first, unit=f"Clean {first['seconds']} s excerpts tested"),
+            parts.class_table(classes, first, unit=f"Clean {first['seconds']} s excerpts"),
         ],
     )
 

@@ -42,7 +42,9 @@ def run(request: HttpRequest, pk: int) -> HttpResponse:
     context = {"run": run, "title": experiment.title, "editable": run.dataset.can_edit(request.user)}
     if run.is_done:
         report = experiment.report()
-        context |= {"report": report, "exports": list(exports(experiment, report))}
+        table_keys = {table.key for table in report.tables}  # each table offers its own downloads
+        files = [name for name in exports(experiment, report) if name.partition(".")[0] not in table_keys]
+        context |= {"report": report, "exports": files}
     return render(request, "experiments/run.html", context)
 
 
