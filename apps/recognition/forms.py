@@ -9,7 +9,8 @@ from apps.recognition.models import TrainedModel
 
 class TrainingForm(forms.Form):
     name = forms.CharField(
-        max_length=NAME_LENGTH, help_text="The name of one of your models adds a version to it."
+        max_length=NAME_LENGTH,
+        help_text="Its users see it. The name of a model that you have adds a version to that model.",
     )
 
 

@@ -22,7 +22,7 @@ def curve_name(point: Point) -> str:
 
 
 def promise(point: Point) -> str:
-    return f"{point['accuracy']:.1%} accuracy at {point['coverage']:.0%} coverage"
+    return f"{point['accuracy']:.0%} right, answering {point['coverage']:.0%} of the time"
 
 
 def at_the_aim(result: dict[str, Any]) -> Point:
@@ -51,7 +51,7 @@ def sweep_report(run: Run) -> Report:
             "over all the answers given, so common classes count for more.",
             "Prefer one threshold: one per class fits these data better, but often does worse later.",
         ],
-        links={"Choose an operating point": choose},
+        links={"Use it in a model": choose},
         plots=[frontier_plot(result, choose), reliability_plot(result)],
         tables=[points_table(result)],
     )
@@ -84,7 +84,7 @@ def frontier_plot(result: dict[str, Any], on_click: str) -> Plot:
         "yaxis": {"title": "Accuracy of its answers", "tickformat": ".0%"},
         "height": 440,
     }
-    caption = "Choose a point to make it a model's operating point."
+    caption = "Choose a point to make a model answer that often."
     return Plot("frontier", "Accuracy against coverage", go.Figure(curves, layout), caption, on_click)
 
 
@@ -122,4 +122,4 @@ def points_table(result: dict[str, Any]) -> Table:
         for point in result["points"]
         if point["wanted"] in (0.6, AIM, 1)
     ]
-    return Table("points", "Some operating points", columns, rows)
+    return Table("points", "Some points of the curves", columns, rows)

@@ -15,7 +15,11 @@ from apps.recognition.operating_points import finished_sweeps, set_operating_poi
 
 
 class OperatingPointForm(forms.Form):
-    point = forms.TypedChoiceField(coerce=int, label="Operating point")
+    point = forms.TypedChoiceField(
+        coerce=int,
+        label="Its answers should be",
+        help_text="The rest of the time it says that it is not sure.",
+    )
     model = forms.TypedChoiceField(coerce=int)
 
 
@@ -35,7 +39,7 @@ def choose(request: SignedInRequest, pk: int) -> HttpResponse:
     form.fields["point"].choices, form.fields["model"].choices = curves, models  # type: ignore[attr-defined]
     if form.is_valid():
         set_operating_point(request.user, sweep, **form.cleaned_data)
-        messages.success(request, f"It now answers for {promise(points[form.cleaned_data['point']])}.")
+        messages.success(request, f"Expect it to be {promise(points[form.cleaned_data['point']])}.")
         return redirect("model", form.cleaned_data["model"])
     context = {
         "sweep": sweep,
