@@ -24,7 +24,11 @@ def write_dances(folder: Path) -> Iterator[dict[str, str]]:
     for style, dancer, choreography in product(STYLES, range(1, 4), range(1, 4)):
         motion = synthetic_dance(style, dancer, choreography)
         name = f"{style}, dancer {dancer}, routine {choreography}.npz"
-        np.savez(folder / name, positions=motion.positions, fps=motion.fps)
+        positions = motion.positions.copy()
+        if dancer == 1:  # the tracker loses an arm for a second, so that there is something to restore
+            arm = [motion.skeleton.joints.index(joint) for joint in ("left_elbow", "left_wrist")]
+            positions[round(2 * motion.fps) : round(3 * motion.fps), arm] = np.nan
+        np.savez(folder / name, positions=positions, fps=motion.fps)
         yield {
             "file": name,
             "label": style,
