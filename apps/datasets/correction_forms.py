@@ -6,6 +6,7 @@ from django import forms
 
 from apps.datasets.correcting import Changes
 from apps.datasets.models import Clip
+from dancesite.template_filters import words
 from workers.motion.corrections import HIGHEST_FPS, LOWEST_FPS, UP_AXES
 from workers.motion.skeletons import ARM, LEG, SCHEMES, both, left, opposite, right
 
@@ -22,10 +23,6 @@ def rate_field(**options: Any) -> forms.FloatField:
 def first_frame(clip: Clip) -> int:
     """Where the clip starts in its untrimmed form."""
     return clip.corrections.get("trim", [0])[0]
-
-
-def words(joint: str) -> str:
-    return joint.replace("_", " ")
 
 
 class RateForm(forms.Form):

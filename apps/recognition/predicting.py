@@ -45,8 +45,12 @@ def predict(
         keep_audio=keep_audio,
     )
     at_once = is_quick(file, prediction.suffix, model.medium)
-    default_storage.save(prediction.original, file)
-    storage.make_durable([prediction.original])
+    try:
+        default_storage.save(prediction.original, file)
+        storage.make_durable([prediction.original])
+    except Exception:
+        prediction.delete()  # every backup would miss its file
+        raise
     (perform_here if at_once else lifecycle.start)(prediction)
     return prediction
 

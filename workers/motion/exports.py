@@ -9,6 +9,7 @@ import numpy as np
 from workers.errors import InputError
 from workers.motion.capture import Capture
 from workers.motion.motion import Motion
+from workers.npz import to_npz
 
 EXPORT_VERSION = 1
 ROWS_AT_ONCE = 1000
@@ -37,22 +38,19 @@ def csv_lines(motion: Motion) -> Iterator[str]:
 
 
 def npz_bytes(motion: Motion) -> bytes:
-    optional = {"filled": motion.filled, "image_points": motion.image_points}
-    file = io.BytesIO()
-    np.savez(
-        file,
-        allow_pickle=False,
-        dancesite_version=EXPORT_VERSION,
-        positions=motion.positions,
-        joints=motion.skeleton.joints,
-        bones=np.array(motion.skeleton.bones, int).reshape(-1, 2),
-        scheme=motion.skeleton.scheme,
-        fps=motion.fps,
-        units=motion.units,
-        history=np.array(motion.history, str),
-        **{name: array for name, array in optional.items() if array is not None},
-    )
-    return file.getvalue()
+    arrays = {
+        "dancesite_version": EXPORT_VERSION,
+        "positions": motion.positions,
+        "joints": motion.skeleton.joints,
+        "bones": np.array(motion.skeleton.bones, int).reshape(-1, 2),
+        "scheme": motion.skeleton.scheme,
+        "fps": motion.fps,
+        "units": motion.units,
+        "history": np.array(motion.history, str),
+        "filled": motion.filled,
+        "image_points": motion.image_points,
+    }
+    return to_npz({name: array for name, array in arrays.items() if array is not None})
 
 
 def capture_from_export(arrays: dict[str, np.ndarray]) -> Capture:

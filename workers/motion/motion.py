@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from workers.errors import InputError
 from workers.types import BoolArray, FloatArray
 
+CENTIMETRES = {"m": 100.0, "cm": 1.0, "mm": 0.1}
+"""In each of the units that are lengths."""
+
 
 @dataclass(frozen=True)
 class Skeleton:

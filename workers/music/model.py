@@ -1,6 +1,5 @@
 """A trained music model: the ear, what each dance's music is expected to be, and a linear layer on top."""
 
-import io
 import json
 from dataclasses import asdict, dataclass
 
@@ -11,6 +10,7 @@ from workers.music.dances import Dance
 from workers.music.ear import RHYTHM_PRIOR, Ear, Hearing, softmax
 from workers.music.periodicity import TEMPI, tempo_prior
 from workers.music.rhythms import RHYTHMS
+from workers.npz import from_npz, to_npz
 from workers.types import FloatArray, IntArray
 
 FORMAT = 1
@@ -64,20 +64,18 @@ class MusicModel:
             "labels": self.labels,
             "dances": [asdict(each) for each in self.dances],
         }
-        stored = io.BytesIO()
-        np.savez_compressed(stored, allow_pickle=False, description=json.dumps(description), **self.arrays())
-        return stored.getvalue()
+        return to_npz({"description": json.dumps(description), **self.arrays()}, compressed=True)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "MusicModel":
-        with np.load(io.BytesIO(data)) as arrays:
-            description = json.loads(arrays["description"].item())
-            if description["format"] != FORMAT:
-                raise InputError("The music model was saved by another version of Dancesite; train it again.")
-            dances = [Dance.from_json(fields) for fields in description["dances"]]
-            return cls(
-                Ear.from_arrays(arrays), description["labels"], dances, *(arrays[name] for name in _ARRAYS)
-            )
+        arrays = from_npz(data)
+        description = json.loads(arrays["description"].item())
+        if description["format"] != FORMAT:
+            raise InputError("The music model was saved by another version of Dancesite; train it again.")
+        dances = [Dance.from_json(fields) for fields in description["dances"]]
+        return cls(
+            Ear.from_arrays(arrays), description["labels"], dances, *(arrays[name] for name in _ARRAYS)
+        )
 
 
 _ARRAYS = ("classes", "priors", "centre", "scale", "weights")

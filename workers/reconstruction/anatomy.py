@@ -6,17 +6,15 @@ import numpy as np
 from scipy.sparse.csgraph import depth_first_order, minimum_spanning_tree
 
 from workers.motion.anatomy import distance_spreads
+from workers.motion.skeletons import opposite
 from workers.types import FloatArray
 
-OTHER_SIDE = {"left": "right", "right": "left"}
 ROOTS = ("pelvis", "left_hip")
 
 
 def opposites(names: Sequence[str]) -> list[int]:
     """The index of each joint's twin on the other side, or its own."""
-    parts = (name.partition("_") for name in names)
-    twins = [OTHER_SIDE.get(side, side) + joiner + rest for side, joiner, rest in parts]
-    return [names.index(twin) if twin in names else joint for joint, twin in enumerate(twins)]
+    return [names.index(twin) if twin in names else joint for joint, twin in enumerate(map(opposite, names))]
 
 
 def mirror_image(poses: FloatArray, names: Sequence[str]) -> FloatArray | None:

@@ -120,26 +120,26 @@ class Reconstruction(PerformanceExperiment):
         return trials
 
     def assess(self, candidate: list[Any]) -> dict[str, Any]:
-        from workers.reconstruction.report import assess
+        from workers.reconstruction.assessment import assess
 
         return asdict(assess(self.recipe, Candidate(*candidate)))
 
     def sweep(self, candidate: list[Any]) -> list[dict[str, Any]]:
-        from workers.reconstruction.report import sweep_components
+        from workers.reconstruction.assessment import sweep_components
 
         points = sweep_components(self.recipe.performance, self.recipe.settings, Candidate(*candidate))
         return [asdict(point) for point in points]
 
     def check_fold(self, candidate: list[Any], fold: int) -> dict[str, Any]:
-        from workers.reconstruction.report import check_fold
+        from workers.reconstruction.assessment import check_fold
 
         return asdict(check_fold(self.recipe.performance, self.recipe.settings, Candidate(*candidate), fold))
 
     def rebuild(self, candidate: list[Any]) -> dict[str, Any]:
         """The whole performance from the best model, with its errors and motifs."""
+        from workers.reconstruction.assessment import Trace, reconstruct_all
         from workers.reconstruction.fitness import mean_pose_metrics
         from workers.reconstruction.motifs import find_motifs
-        from workers.reconstruction.report import Trace, reconstruct_all
 
         recipe, best = self.recipe, Candidate(*candidate)
         performance, model = recipe.performance, recipe.fit(best)

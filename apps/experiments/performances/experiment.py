@@ -14,11 +14,10 @@ from apps.experiments.experiment import ClipRecord, Experiment
 from apps.experiments.performances.choosing import find_clip, longest_first, reference_to
 from dancesite import storage
 from workers.motion.exports import csv_lines, npz_bytes
-from workers.motion.motion import Motion
+from workers.motion.motion import CENTIMETRES, Motion
 from workers.motion.storage import motion_from_bytes, motion_to_bytes
 from workers.types import FloatArray
 
-CENTIMETRES = {"m": 100.0, "cm": 1.0, "mm": 0.1}
 MAP_COLUMNS = 400
 
 

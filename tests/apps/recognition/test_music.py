@@ -1,3 +1,4 @@
+import errno
 from base64 import b64decode
 
 import numpy as np
@@ -151,3 +152,12 @@ def test_a_private_run_cannot_become_a_version_of_the_starter(dataset, starter):
     import_files(dataset, song_files({"Samba": "samba", "Jive": "jive"}))
     with pytest.raises(InputError, match="every user sees"):
         create_training(dataset.owner, finished_run(dataset, "music"), starter.name)
+
+
+def test_a_file_that_cannot_be_stored_leaves_no_prediction(starter, api, monkeypatch):
+    def fill_disk(names):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(storage, "make_durable", fill_disk)
+    assert api.post("/api/v1/predictions/", upload(song_file("jive"))).status_code == 507
+    assert not Prediction.objects.exists()

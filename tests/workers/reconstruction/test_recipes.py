@@ -5,10 +5,10 @@ import pytest
 
 from workers.errors import InputError
 from workers.motion.synthetic import synthetic_dance
+from workers.reconstruction.assessment import Accuracy, check_fold, sweep_components
 from workers.reconstruction.fitness import Metrics, apply_protocol, try_candidates
 from workers.reconstruction.performance import Performance
 from workers.reconstruction.recipes import make_recipe
-from workers.reconstruction.report import Accuracy, check_fold, sweep_components
 from workers.reconstruction.settings import PUBLISHED_BEST, Candidate, ModelSettings
 from workers.reconstruction.space import PoseSpace
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from workers import limits
-from workers.errors import InputError
+from workers.errors import InputError, naming
 from workers.motion.capture import Capture
 from workers.motion.corrections import Corrections
 from workers.motion.frame_files import frame_number, group_frames
@@ -39,10 +39,8 @@ def _clip(archive: zipfile.ZipFile, names: list[str], progress: Progress) -> Cap
     limits.check_limit(last - first + 1, limits.FRAMES, "frames")
     frames: list[Any] = [None] * (last - first + 1)
     for done, name in enumerate(names):
-        try:
+        with naming(name):
             frames[frame_number(name) - first] = parse_json(archive.read(name))
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from error
         if done % 500 == 0:
             progress(done / len(names))
     return captures_from_json(frames, frame_level=0)[0]

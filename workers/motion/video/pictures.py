@@ -14,7 +14,7 @@ from av.video.stream import VideoStream
 from numpy.typing import NDArray
 
 from workers import limits
-from workers.containers import open_container
+from workers.containers import open_container, stated_seconds
 from workers.errors import InputError
 
 LONGEST_SIDE = 1280
@@ -40,7 +40,7 @@ def describe(path: Path) -> Footage:
     with open_container(path) as container:
         stream = video_stream(container)
         own_seconds = float((stream.duration or 0) * (stream.time_base or 0))
-        seconds = own_seconds or (container.duration or 0) / av.time_base
+        seconds = own_seconds or stated_seconds(container)
         footage = Footage(seconds, float(stream.guessed_rate or stream.average_rate or 30))
         limits.check_limit(seconds * float(stream.average_rate or 0), limits.FRAMES, "frames")
         return footage

@@ -9,7 +9,7 @@ from pathlib import Path
 import av
 from av.container import InputContainer, OutputContainer
 
-from workers.containers import open_container
+from workers.containers import open_container, stated_seconds
 from workers.motion.video.pictures import Picture, pictures, video_stream
 from workers.types import Progress, ignore_progress
 
@@ -36,7 +36,7 @@ def write_web_copy(path: Path, target: Path, progress: Progress = ignore_progres
         open_container(path) as source,
         closing(pictures(path)) as frames,
     ):
-        seconds = (source.duration or 0) / av.time_base
+        seconds = stated_seconds(source)
         tracks = [
             _picture_packets(frames, output),
             *([_sound_packets(source, output)] if _sound(source) else []),
