@@ -104,10 +104,11 @@ def add_records() -> None:
 
     from apps.feedback import reviewing
     from apps.feedback.models import Feedback
+    from apps.recognition.method import loaded
     from apps.recognition.models import ModelVersion
 
     rng, versions = np.random.default_rng(0), list(ModelVersion.objects.filter(model__starter=False))
-    records = []
+    records, size = [], len(loaded(versions[0]).centre)
     for number, confidence in enumerate(rng.beta(3, 2, RECORDS)):
         version = versions[number % len(versions)]
         guess, other = rng.choice(version.card["classes"], 2, replace=False).tolist()
@@ -121,7 +122,7 @@ def add_records() -> None:
             guess=guess,
             confidence=confidence,
         )
-        record.set_verdict(guess if rng.random() < confidence else other, rng.normal(size=90))
+        record.set_verdict(guess if rng.random() < confidence else other, rng.normal(size=size))
         records.append(record)
     Feedback.objects.bulk_create(records, batch_size=2000)
     reviewing.accept(User.objects.get(), Feedback.objects.filter(pk__lte=RECORDS // 3))

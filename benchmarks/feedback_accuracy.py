@@ -26,7 +26,7 @@ from workers.music.listening import hear_in_turn
 from workers.music.model import MusicModel, combine
 from workers.music.recipe import CLEAN, Arrays, Halls, Track, in_groups
 from workers.retraining.challenge import Challenge
-from workers.retraining.contest import compare, objection
+from workers.retraining.contest import compare
 from workers.retraining.examples import Examples, split
 from workers.retraining.music import MusicLearner, original_songs
 from workers.types import FloatArray, IntArray
@@ -120,7 +120,7 @@ class Trial:
 def trial(challenge: Challenge[MusicModel], tests: dict[str, Examples]) -> Trial:
     champion, challenger = challenge.root, challenge.challenger()
     comparisons = challenge.on_feedback(champion, challenger) | challenge.on_original()
-    promoted = not objection(comparisons, len(champion.labels))
+    promoted = not challenge.objection(comparisons, len(champion.labels))
     scored = challenger if promoted or challenge.feedback_only else champion
 
     def guesses(test: Examples) -> IntArray:

@@ -15,7 +15,7 @@ from apps.recognition.versions import add_version, promote
 from dancesite import storage
 from workers.errors import InputError
 from workers.retraining.challenge import Challenge, Original
-from workers.retraining.contest import Comparison, objection
+from workers.retraining.contest import Comparison
 from workers.retraining.examples import Examples, merged, split
 
 MOST_FEATURES = 50_000_000
@@ -54,7 +54,7 @@ class Retrain(Workflow[Retraining]):
             "by_class": np.bincount(feedback.labels[sides.training], minlength=len(classes)).tolist(),
             "without_original": absence,
             "comparisons": {name: asdict(each) for name, each in comparisons.items()},
-            "objection": objection(comparisons, len(classes)),
+            "objection": challenge.objection(comparisons, len(classes)),
         }
 
     def feedback(self) -> tuple[Examples, np.ndarray, dict[str, int]]:

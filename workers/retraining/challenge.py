@@ -9,19 +9,20 @@ from typing import Generic, Protocol, TypeVar
 import numpy as np
 
 from workers.evaluation.folds import Fold
+from workers.retraining import contest
 from workers.retraining.contest import Comparison, compare
-from workers.retraining.examples import Examples, Split
+from workers.retraining.examples import LEAST_MASS, Examples, Split
 from workers.types import FloatArray, IntArray, Progress, ignore_progress
 
-ORIGINAL_WEIGHT = 0.4
-"""Of a class's original clips, where its feedback has 1."""
 MISLABELLED = 0.2
 """The share of reviewed labels that are taken to be slips."""
 HUMILITY = 0.1
 """Spread over every class, so that a model which is sure and wrong can still be corrected."""
 ROUNDS = 3
 PLENTY = 300
-"""With fewer examples than this, the weights are held more firmly to where they start."""
+"""With fewer examples than this, feedback counts for less than the original clips or weights."""
+MOST_UNHEARD = 1 / 3
+"""Of the classes, where there are no original clips to test them on."""
 
 M = TypeVar("M")
 
@@ -32,6 +33,9 @@ class Learner(Protocol[M]):
 
     def adapt(self, model: M, examples: Examples, firmness: float) -> M:
         """Moved towards the examples, in the classes that they have. The usual `firmness` is 1."""
+
+    def retrain(self, model: M, examples: Examples) -> M:
+        """As `adapt`, where the examples include all that the model first learnt from."""
 
     def refit(self, model: M, examples: Examples) -> M:
         """The model's recipe, trained on these examples alone."""
@@ -84,6 +88,15 @@ class Challenge(Generic[M]):
         tested = reduce(add, tests).equalised()
         return {"original": compare(tested, np.concatenate(without), np.concatenate(with_feedback))}
 
+    def objection(self, comparisons: dict[str, Comparison], classes: int) -> str:
+        """Why the challenger should not be promoted, in a sentence. Empty where it should."""
+        if reason := contest.objection(comparisons, classes):
+            return reason
+        unheard = self.feedback.capped().balanced().masses(classes) < LEAST_MASS
+        if "original" not in comparisons and unheard.mean() > MOST_UNHEARD:
+            return "Many classes have too little feedback to show that it is no worse at them."
+        return ""
+
     def _guesses(self, model: M, test: Examples) -> IntArray:
         return self.learner.probabilities(model, test.features).argmax(axis=1)
 
@@ -91,16 +104,18 @@ class Challenge(Generic[M]):
         lessons = self.feedback[self.sides.training].capped()
         if self.feedback_only:
             return self.learner.refit(start, lessons)
-        firmness = max(PLENTY / lessons.weights.sum(), 1)
+        scarcity = np.sqrt(max(PLENTY / lessons.weights.sum(), 1))
         model, trusted = start, lessons
         for _ in range(ROUNDS):
             trusted = lessons.weighed(
                 credibility(self.learner.probabilities(model, lessons.features), trusted)
             )
-            examples = trusted.balanced()
-            if original is not None:
-                examples += original.equalised().weighed(ORIGINAL_WEIGHT)
-            model = self.learner.adapt(start, examples, firmness)
+            if original is None:
+                model = self.learner.adapt(start, trusted.balanced(), firmness=scarcity)
+            else:
+                model = self.learner.retrain(
+                    start, trusted.balanced() + original.equalised().weighed(scarcity)
+                )
         return model
 
 

@@ -18,6 +18,8 @@ LEAST_CAP = 10
 RARE = 5
 MOST_SKEW = 4
 """A class is rare with fewer than `RARE` examples, or when the commonest has this many times more."""
+LEAST_MASS = 0.3
+"""A class with less weight than this once balanced is as good as unheard of."""
 
 Label = TypeVar("Label", bound=Hashable)
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from workers.music.recipe import Track
 
 STIFFNESS = 0.12
+FIRMNESS_AFRESH = 0.4
+"""Untrained weights are worth less than trained ones, so they are held less firmly."""
 
 
 class MusicLearner:
@@ -36,12 +38,19 @@ class MusicLearner:
         fitted = regress(told, examples.features, examples.labels, examples.weights, stiffness)
         return replace(model, weights=model.weights + (fitted.weights - told.weights))
 
+    def retrain(self, model: MusicModel, examples: Examples) -> MusicModel:
+        return self.adapt(_untrained(model), examples, FIRMNESS_AFRESH)
+
     def refit(self, model: MusicModel, examples: Examples) -> MusicModel:
         from workers.music.adaptation import adapt
-        from workers.music.default_recipe import TRUST
 
-        untrained = replace(model, weights=TRUST * np.eye(*model.weights.shape, dtype=np.float32))
-        return adapt(untrained, examples.features, examples.labels, examples.weights)
+        return adapt(_untrained(model), examples.features, examples.labels, examples.weights)
+
+
+def _untrained(model: MusicModel) -> MusicModel:
+    from workers.music.default_recipe import TRUST
+
+    return replace(model, weights=TRUST * np.eye(*model.weights.shape, dtype=np.float32))
 
 
 def _scatter(examples: Examples) -> FloatArray:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from workers.errors import InputError
-from workers.retraining.examples import Examples
+from workers.retraining.examples import LEAST_MASS, Examples
 from workers.style.default import pooled, sharpened
 from workers.style.descriptors import feature_names
 from workers.style.discriminant import SOFTNESS, Discriminant, fit_discriminant
@@ -19,8 +19,6 @@ OLD_MEAN = 0.15
 """The weight of a class's present mean, where its feedback has 1."""
 STIFFNESS = 0.1
 STEPS = 25
-LEAST_MASS = 0.3
-"""A pair's weights move only if both classes have this much of the feedback that a common class has."""
 
 
 def width(dimensions: int) -> int:
@@ -58,6 +56,9 @@ class StyleLearner:
             usable = replace(examples, features=windows)[suited]
             heads.append(replace(head, discriminant=_adapted(head.discriminant, usable, firmness)))
         return replace(model, heads=heads)
+
+    def retrain(self, model: StyleModel, examples: Examples) -> StyleModel:
+        return self.adapt(model, examples, firmness=1)
 
     def refit(self, model: StyleModel, examples: Examples) -> StyleModel:
         heads = []

@@ -56,11 +56,13 @@ class ReviewQueue(View):
             self.place["item"]
             or waiting.most_informative_first().values_list("pk", flat=True)[skipped:].first()
         )
+        last = reviewing.last_decision(request.user, self.reviewable)
+        reviewed = model or (last.feedback.version.model_id if last else 0)
         context = self.model_admin.admin_site.each_context(request) | {
             "title": "Review queue",
             "waiting": waiting.count(),
-            "last": reviewing.last_decision(request.user, self.reviewable),
-            "editable_model": TrainedModel.objects.editable_by(request.user).filter(pk=model).first(),
+            "last": last,
+            "editable_model": TrainedModel.objects.editable_by(request.user).filter(pk=reviewed).first(),
             "here": self.address(),
             "skip": self.address(skipped=skipped + (not self.place["item"])),
             "restart": self.address(skipped=None),

@@ -84,6 +84,16 @@ def test_what_stops_a_promotion(changes, reason):
     assert reason in found if reason else not found
 
 
+@pytest.mark.parametrize(("heard", "promoted"), [(6, False), (7, True)])
+def test_without_its_songs_it_is_promoted_only_with_feedback_on_most_dances(ballroom, heard, promoted):
+    labels = np.arange(600) % heard
+    feedback = examples(labels, features=strange_hall(ballroom, labels))
+    challenge = Challenge(music.MusicLearner(), ballroom, feedback, split(feedback.groups, labels >= 0), None)
+    comparisons = challenge.on_feedback(ballroom, challenge.challenger())
+    assert comparisons["feedback"].is_better
+    assert (not challenge.objection(comparisons, classes=10)) == promoted
+
+
 def test_dances_without_feedback_are_not_forgotten(ballroom):
     labels = np.arange(400) % 2
     feedback = examples(labels, features=strange_hall(ballroom, labels))
