@@ -85,27 +85,28 @@ class FieldFigures:
     by_period: list[Tally]
     by_version: list[Tally]
     by_device: list[Tally]
+    curves_of: str
+    """The newest version with enough feedback to draw."""
     field_curve: list[list[float]]
     validation_curve: list[list[float]]
-    """Rows of [coverage, accuracy], where one model was chosen."""
+    """Rows of [coverage, accuracy]."""
 
 
-def field_figures(
-    feedback: FeedbackQuerySet, period: str, version: ModelVersion | None = None
-) -> FieldFigures:
-    """The curves are those of `version`."""
-
+def field_figures(feedback: FeedbackQuerySet, period: str) -> FieldFigures:
     def tallies(name: Any, order: str) -> list[Any]:
         return list(feedback.values(name=name).annotate(**COUNTS).order_by(order)[:MOST_ROWS])
 
     by_version = tallies(F("version"), "-name")
-    versions = ModelVersion.objects.select_related("model").only("number", "model__name")
+    versions = ModelVersion.objects.select_related("model").only("number", "card", "model__name")
     named = versions.in_bulk([row["name"] for row in by_version])
+    drawable = [row for row in by_version if row["verdicts"] >= LEAST_JUDGED] or by_version
+    version = named[drawable[0]["name"]] if drawable else None
     return FieldFigures(
         total=Tally("All", **feedback.aggregate(**COUNTS)),
         by_period=[Tally(**row) for row in tallies(Left(Cast("day", CharField()), PERIODS[period]), "-name")],
         by_version=[Tally(**row | {"name": str(named[row["name"]])}) for row in by_version],
         by_device=[Tally(**row) for row in tallies(F("device"), "-tries")],
+        curves_of=str(version or ""),
         field_curve=field_curve(feedback.filter(version=version)) if version else [],
         validation_curve=version.card.get("curve", []) if version else [],
     )
@@ -128,7 +129,7 @@ def field_curve(feedback: FeedbackQuerySet) -> list[list[float]]:
     ]
 
 
-def field_report(figures: FieldFigures, period: str, version: ModelVersion | None) -> Report:
+def field_report(figures: FieldFigures, period: str) -> Report:
     total = figures.total
     shares = {
         "Accuracy": total.accuracy,
@@ -149,7 +150,7 @@ def field_report(figures: FieldFigures, period: str, version: ModelVersion | Non
             "report mistakes more readily than right answers.",
             "Coverage is the share of songs and dances that got an answer rather than “not sure”.",
         ],
-        plots=[curves(figures, version)] if version else [],
+        plots=[curves(figures)],
         tables=[table(by, tallies) for by, tallies in groupings.items()],
     )
 
@@ -170,7 +171,7 @@ def table(by: str, tallies: Sequence[Tally]) -> Table:
     )
 
 
-def curves(figures: FieldFigures, version: ModelVersion) -> Plot:
+def curves(figures: FieldFigures) -> Plot:
     lines = {
         "Cross-validation": (figures.validation_curve, "dash"),
         "Feedback": (figures.field_curve, "solid"),
@@ -191,7 +192,7 @@ def curves(figures: FieldFigures, version: ModelVersion) -> Plot:
     )
     axis = {"tickformat": ".0%", "range": [0, 1.02]}
     figure.update_layout(xaxis=axis | {"title": "Coverage"}, yaxis=axis | {"title": "Accuracy"})
-    caption = f"{version}, as its threshold falls."
+    caption = f"{figures.curves_of}, as its threshold falls."
     if not figures.field_curve:
         caption += f" The field's line appears with {LEAST_JUDGED} items of feedback."
     return Plot("field", "Cross-validation against the field", figure, caption, wide=True)

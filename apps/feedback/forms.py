@@ -1,4 +1,3 @@
-from functools import cached_property
 from typing import Any
 
 from django import forms
@@ -6,7 +5,7 @@ from django.contrib.auth.validators import UnicodeUsernameValidator
 
 from apps.feedback.field import PERIODS, FieldFigures, field_figures
 from apps.feedback.models import Feedback
-from apps.recognition.models import ModelVersion, TrainedModel
+from apps.recognition.models import TrainedModel
 
 
 class LabellerForm(forms.Form):
@@ -24,15 +23,7 @@ class FieldForm(forms.Form):
         self.models = TrainedModel.objects.editable_by(user)
         self.fields["model"].queryset = self.models  # type: ignore[attr-defined]
 
-    def feedback(self) -> Any:
-        model = self.cleaned_data["model"]
-        return Feedback.objects.filter(version__model__in=[model] if model else self.models)
-
-    @cached_property
-    def version(self) -> ModelVersion | None:
-        """The one whose curves are drawn: the last to be tried."""
-        latest = self.feedback().values("version")[:1]
-        return ModelVersion.objects.select_related("model").defer("weights").filter(pk=latest).first()
-
     def figures(self) -> FieldFigures:
-        return field_figures(self.feedback(), self.cleaned_data["period"], self.version)
+        model = self.cleaned_data["model"]
+        feedback = Feedback.objects.filter(version__model__in=[model] if model else self.models)
+        return field_figures(feedback, self.cleaned_data["period"])

@@ -27,7 +27,7 @@ def field(request: SignedInRequest) -> HttpResponse:
     if not form.is_valid():
         raise Http404 if "model" in form.errors else BadRequest
     figures = form.figures()
-    report = field_report(figures, form.cleaned_data["period"], form.version)
+    report = field_report(figures, form.cleaned_data["period"])
     if "csv" in request.GET:
         header = ["By", "Name", *(column.title for column in report.tables[0].columns[1:])]
         rows = [[table.key, *row] for table in report.tables for row in table.rows]
