@@ -15,6 +15,8 @@ function loadPlotly() {
 function theme() {
   const axis = { gridcolor: token("line"), zeroline: false, automargin: true, title: { standoff: 10 } };
   return {
+    // Plotly's own choice of text colour ignores transparency and the dark theme.
+    data: { heatmap: [{ textfont: { color: token("ink") } }], bar: [{ insidetextfont: { color: token("surface") } }] },
     layout: {
       colorway: seriesColours(),
       font: { family: token("text"), color: token("ink"), size: 12 },
