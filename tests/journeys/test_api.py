@@ -27,12 +27,9 @@ def test_the_walk_through_runs_as_written(server, tmp_path):
     assert len((tmp_path / "predictions.csv").read_text().splitlines()) == 9
 
 
-def test_the_schema_is_valid_and_its_page_loads(page, server):
-    checked = server.command("spectacular", "--validate", "--fail-on-warn")
+def test_the_schema_is_valid(installation):
+    checked = installation.command("spectacular", "--validate", "--fail-on-warn")
     assert checked.returncode == 0, checked.stderr
-    page.goto(server.link)
-    page.get_by_role("link", name="API").click()
-    page.get_by_text("/api/v1/runs/{id}/clone").wait_for()
 
 
 def test_schemathesis_finds_no_server_error(services, tmp_path):

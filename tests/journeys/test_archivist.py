@@ -1,0 +1,129 @@
+"""An archivist puts a recording right, restores it, names a motif and deposits the result."""
+
+import io
+from zipfile import ZipFile
+
+import numpy as np
+from playwright.sync_api import expect
+
+from tests.support.accessibility import check_page
+from tests.support.files import zipped
+from workers.motion.synthetic import synthetic_dance
+
+LIMBS = ["shoulder", "elbow", "wrist", "hip", "knee", "ankle"]
+
+
+def test_from_a_bare_capture_to_a_deposit(page, server):
+    page.emulate_media(color_scheme="dark")
+    page.goto(server.link)
+    add_a_file_that_says_nothing_of_itself(page)
+    name_its_joints(page)
+    trim_it_and_mark_a_gap(page)
+    restore_it(page)
+    find_its_motifs(page)
+    deposit_it(page)
+
+
+def add_a_file_that_says_nothing_of_itself(page):
+    np.save(file := io.BytesIO(), synthetic_dance("Kick", 1, 1, seconds=12).positions[:, 5:])
+    page.get_by_role("link", name="Add your own files").click()
+    capture = {"name": "Solo.npy", "mimeType": "application/octet-stream", "buffer": file.getvalue()}
+    page.get_by_label("Choose files").set_input_files(capture)
+    page.get_by_role("spinbutton", name="Frames a second").fill("30")
+    check_page(page)
+    page.get_by_role("button", name="Set the rate").click()
+    expect(page.get_by_text("Files like earlier ones get the same answers: 30 frames")).to_be_visible()
+
+
+def name_its_joints(page):
+    page.get_by_role("link", name="Name the joints").click()
+    player = page.locator("dance-player")
+    expect(player.locator(".clock")).to_contain_text("/ 12.0 s")
+    for joint, point in {"shoulder": 0, "elbow": 2, "wrist": 4}.items():
+        expect(page.get_by_text(f"Click the dancer’s left {joint}.")).to_be_visible()
+        place = player.evaluate("(player, point) => player.stage.points[point]", point)
+        player.locator("canvas").click(position={"x": place["x"], "y": place["y"]})
+    expect(page.get_by_label("Left wrist")).to_have_value("4")
+    for point in (1, 3, *range(5, 12)):
+        page.get_by_label(f"{('Left', 'Right')[point % 2]} {LIMBS[point // 2]}").select_option(
+            value=str(point)
+        )
+    check_page(page)
+    page.get_by_role("button", name="Save the names").click()
+    expect(page.get_by_text("Named by the user: 12 points")).to_be_visible()
+
+
+def trim_it_and_mark_a_gap(page):
+    expect(page.get_by_text("Seen 100%")).to_be_visible()
+    first, last = page.get_by_label("From frame"), page.get_by_label("To frame")
+    timeline = page.locator("#quality canvas")
+    timeline.drag_to(timeline, source_position={"x": 200, "y": 5}, target_position={"x": 400, "y": 5})
+    assert 0 < int(first.input_value()) < int(last.input_value()) < 360
+    first.fill("1")
+    last.fill("300")
+    page.get_by_role("button", name="Keep only these frames").click()
+    expect(page.get_by_text("Kept frames 1 to 300 of 360.")).to_be_visible()
+
+    first.fill("101")
+    last.fill("130")
+    page.get_by_label("Joint", exact=True).select_option("left_wrist")
+    page.get_by_role("button", name="Mark as missing").click()
+    expect(page.get_by_text("Missing 0.8%")).to_be_visible()
+    check_page(page)
+
+
+def restore_it(page):
+    page.get_by_role("link", name="Restore it").click()
+    page.get_by_role("button", name="Start the run").click()
+    expect(page.locator(".answer")).to_contain_text("Filled 30 of the clip's 3,600 points.")
+    expect(page.locator("#watch .clock")).to_contain_text("/ 10.0 s")
+    check_page(page)
+
+
+def find_its_motifs(page):
+    page.get_by_role("link", name="Find its motifs").click()
+    page.get_by_text("More options").click()
+    for option, value in {"Repeats": "1", "Population": "4", "Generations": "2"}.items():
+        page.get_by_label(option, exact=True).fill(value)
+    check_page(page)
+    page.get_by_role("button", name="Start the run").click()
+    expect(page.locator(".answer")).to_contain_text("off per joint")
+
+    player = page.locator("#watch dance-player")
+    page.get_by_label("Overlaid").check()
+    expect(player.locator(".key")).to_have_text(["Original", "Reconstruction"])
+    key_seconds = float(page.locator(".motifs li").nth(1).get_attribute("data-key-seconds"))
+    page.get_by_label("Show the key pose of motif 2", exact=True).click()
+    expect(player.locator(".clock")).to_have_text(f"{key_seconds:.1f} / 10.0 s")
+    page.locator("dance-plot[name=error-by-time] .nsewdrag").click(position={"x": 1, "y": 20}, force=True)
+    expect(player.locator(".clock")).to_have_text("0.0 / 10.0 s")
+
+    page.get_by_label("Name of motif 1", exact=True).fill("Sembah")
+    page.keyboard.press("Enter")
+    expect(page.locator("#motifs-saved")).to_have_text("Saved.")
+    check_page(page)
+
+
+def deposit_it(page):
+    page.get_by_role("link", name="Export or deposit").click()
+    page.get_by_label("Performer").fill("The court troupe")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the deposit").click()
+    deposit = ZipFile(download.value.path())
+    assert b"Performer: The court troupe" in deposit.read("Solo deposit/bag-info.txt")
+    assert b"Sembah" in deposit.read("Solo deposit/data/results/motifs.vtt")
+
+
+def test_a_video_plays_under_its_skeleton(samples, page, server):
+    server.upload("Videos", zipped({"squat.mp4": (samples / "video" / "squat.mp4").read_bytes()}))
+    page.goto(server.link)
+    page.goto(f"{server.url}/clips/{server.api('GET', 'clips/')['results'][0]['id']}/")
+    expect(page.locator(".clock")).to_have_text("0.0 / 7.0 s")
+    page.get_by_label("Frame", exact=True).fill("90")
+    assert 3 <= page.locator("video").evaluate("video => video.currentTime") < 3 + 1 / 30
+    page.get_by_role("button", name="Play").click()
+    expect(page.locator(".clock")).to_contain_text("4.")
+    is_drawn = (
+        "canvas => canvas.getContext('2d').getImageData(0, 0, canvas.width, canvas.height).data.some(Boolean)"
+    )
+    assert page.locator(".film canvas").evaluate(is_drawn)

@@ -1,0 +1,91 @@
+"""A teacher publishes a model of her school's music, a student corrects it, and she retrains it."""
+
+from playwright.sync_api import expect
+
+from tests.support.accessibility import check_page
+from tests.support.files import write_files
+from tests.support.songs import song_file, song_files
+
+STUDENT = "00000000-0000-4000-8000-000000000001"
+"""One whose feedback is learnt from. A quarter of listeners are held out, by their id."""
+
+
+def test_from_her_songs_to_a_retrained_model(page, server, tmp_path):
+    page.goto(server.link)
+    add_songs(page, write_files(tmp_path / "School", song_files()))
+    train_a_model(page)
+    link = publish(page)
+    correct_it_as_a_student(page, link)
+    page.goto(server.url)
+    review_and_retrain(page)
+
+
+def add_songs(page, folder):
+    page.get_by_role("link", name="Add your own files").click()
+    page.get_by_label("Choose a folder").set_input_files(folder)
+    expect(page.get_by_text("6 clips imported.")).to_be_visible()
+    page.get_by_role("link", name="Edit dances").click()
+    samba = page.locator("form", has=page.get_by_role("heading", name="Samba"))
+    samba.get_by_label("How to count it").fill("Bounce on the a.")
+    check_page(page)
+    samba.get_by_role("button", name="Save").click()
+    page.get_by_role("link", name="School").click()
+
+
+def train_a_model(page):
+    page.get_by_role("link", name="New run").click()
+    page.get_by_role("button", name="Start the run").click()
+    expect(page.locator(".answer")).to_contain_text("in a noisy hall; chance is 33%")
+    check_page(page)
+    page.get_by_role("link", name="Train a model").click()
+    check_page(page)
+    page.get_by_role("button", name="Train it").click()
+
+    page.get_by_role("link", name="See the run").click()
+    page.get_by_role("link", name="Choose when it answers").click()
+    page.get_by_role("button", name="Start the run").click()
+    expect(page.locator(".answer")).to_contain_text("of those answers are right")
+    check_page(page)
+    page.get_by_role("link", name="Use it in a model").click()
+    page.get_by_role("button", name="Use this point").click()
+    expect(page.get_by_role("status")).to_contain_text("Expect it to be")
+
+
+def publish(page):
+    page.get_by_role("button", name="Publish").click()
+    expect(page.get_by_alt_text("The link as a QR code")).to_be_visible()
+    check_page(page)
+    return page.locator("code.block").inner_text()
+
+
+def correct_it_as_a_student(page, link):
+    teachers_cookies = page.context.cookies()
+    page.context.clear_cookies()
+    page.goto(link)
+    page.evaluate("id => localStorage.listener = id", STUDENT)
+    recording = {"name": "ball.wav", "mimeType": "audio/wav", "buffer": song_file("samba")}
+    page.get_by_label("Use a recording").set_input_files(recording)
+    expect(page.get_by_role("heading", level=1)).to_have_text("Samba")
+    expect(page.get_by_text("Bounce on the a.")).to_be_visible()
+    check_page(page)
+    page.get_by_role("button", name="Wrong").click()
+    with page.expect_response("**/feedback/"):
+        page.get_by_role("button", name="Jive").click()
+    page.context.add_cookies(teachers_cookies)
+
+
+def review_and_retrain(page):
+    page.get_by_role("link", name="Feedback", exact=True).click()
+    check_page(page)
+    page.get_by_role("link", name="Review feedback").click()
+    expect(page.get_by_role("button", name="Accept “Jive”")).to_be_visible()
+    check_page(page)
+    page.keyboard.press("a")
+    expect(page.get_by_text("0 waiting")).to_be_visible()
+
+    page.get_by_role("link", name="Retrain").click()
+    page.get_by_role("button", name="Retrain").click()
+    expect(page.locator(".answer")).to_contain_text("Version 2 was not put to use.")
+    check_page(page)
+    page.get_by_role("button", name="Use version 2 anyway").click()
+    expect(page.get_by_role("status")).to_have_text("Version 2 now answers.")
