@@ -71,7 +71,7 @@ def main() -> None:
         names = np.take(labels, clips).tolist()
         styles, classes = np.unique(names, return_inverse=True)
         folds = make_folds(
-            names, {field: np.take(fields[field], clips) for field in HOLD_OUT}, HOLD_OUT, count=2
+            names, {field: np.take(fields[field], clips).tolist() for field in HOLD_OUT}, HOLD_OUT, count=2
         )
         chosen = {d: [described[clip] for clip in clips] for d, described in features.items()}
         return train_model(chosen, classes, styles.tolist(), folds)
