@@ -14,7 +14,7 @@ from django.utils.html import format_html
 
 from apps.accounts.admin import GuardedAdmin
 from apps.feedback import recordings, reviewing
-from apps.feedback.admin_filters import AttentionFilter, ModelFilter, ReviewFilter
+from apps.feedback.admin_filters import AttentionFilter, ClassFilter, ModelFilter, ReviewFilter
 from apps.feedback.models import NO_CLASS, Assignment, Decision, Feedback, Retraining, Review
 from apps.feedback.views.queue import ReviewQueue
 from apps.jobs.admin import JobAdmin, RecordAdmin
@@ -57,7 +57,16 @@ class ReviewerAdmin(RecordAdmin, GuardedAdmin):
 class FeedbackAdmin(ReviewerAdmin):
     list_display = ["item", "guessed", "says", "reviewed", "by", "duplicates", "version", "device", "day"]
     list_display_links = None
-    list_filter = [ReviewFilter, ModelFilter, "verdict", AttentionFilter, "guess", "label", "device", "day"]
+    list_filter = [
+        ReviewFilter,
+        ModelFilter,
+        "verdict",
+        AttentionFilter,
+        ("guess", ClassFilter),
+        ("label", ClassFilter),
+        "device",
+        "day",
+    ]
     exclude = ["features", "sender"]
     actions = ["accept", "reject"]
 

@@ -33,6 +33,13 @@ class ModelFilter(admin.SimpleListFilter):
         return feedback.filter(version__model__in=chosen) if self.value() else feedback
 
 
+class ClassFilter(admin.AllValuesFieldListFilter):
+    """Without the empty value, which would be a link with no text."""
+
+    def choices(self, changelist: Any) -> Any:
+        return (choice for choice in super().choices(changelist) if choice["display"])
+
+
 class AttentionFilter(admin.SimpleListFilter):
     """By what `FeedbackAdmin` annotates."""
 

@@ -15,7 +15,8 @@ from workers.music.model import MusicModel
 from workers.retraining import music, style
 from workers.retraining.challenge import Learner, Original
 from workers.retraining.examples import Examples
-from workers.style.default import DefaultRecipe, has_guessed_depth, training_windows
+from workers.style.default import DefaultRecipe, training_windows
+from workers.style.judging import described
 from workers.style.model import StyleModel
 from workers.types import FloatArray, Progress
 
@@ -72,12 +73,8 @@ class StyleFeedback(FeedbackMedium):
     learner = style.StyleLearner()
 
     def features(self, prediction: Prediction, model: StyleModel) -> FloatArray:
-        motion = motion_from_bytes(self.recording(prediction))
-        has_depth = motion.dimensions == 3 and (model.learnt_guessed_depth or not has_guessed_depth(motion))
-        recipes = map(DefaultRecipe, (2, 3) if has_depth else (2,))
-        return style.summary(
-            {each.dimensions: each.features(motion, for_training=False)["windows"] for each in recipes}
-        )
+        clip = described(model, motion_from_bytes(self.recording(prediction)))
+        return style.summary({dimensions: features["windows"] for dimensions, features in clip.items()})
 
     def recording(self, prediction: Prediction) -> bytes:
         return storage.read_bytes(prediction.stored_clip)
@@ -87,10 +84,9 @@ class StyleFeedback(FeedbackMedium):
 
     def original(self, run: Run, model: StyleModel, progress: Progress) -> Original:
         from apps.experiments.kinds.style import Style
-        from apps.experiments.style.validation import StyleValidation
 
         experiment, summaries = Style(run), []
-        sample = experiment.sample_without(dict(experiment.extract(list(range(len(run.clips))))))
+        sample = experiment.finished_sample()
         recipes = [DefaultRecipe(dimensions) for dimensions in {2, int(run.options["dimensions"])}]
         for clip in sample.clips:
             summaries.append(
@@ -104,7 +100,7 @@ class StyleFeedback(FeedbackMedium):
         labels = np.array([model.styles.index(label) for label in sample.labels])
         folds = [
             fold
-            for fold in StyleValidation.make_folds(experiment, sample)
+            for fold in experiment.whole_folds(sample)
             if len(set(labels[fold.train])) == len(model.styles)
         ]
         return Original(Examples(np.array(summaries), labels, np.array(groups), np.ones(len(labels))), folds)

@@ -38,7 +38,9 @@ class Retrain(Workflow[Retraining]):
         feedback, ids, counts = self.feedback()
         sides = split(feedback.groups, unseen=ids > self.learnt_until())
         if not sides.training.any():
-            raise InputError("All the reviewed feedback is held out to judge the challenger; review more.")
+            raise InputError(
+                "Too little feedback has been reviewed to learn from; review more, then retrain."
+            )
         original, absence = self.original()
         challenge = Challenge(
             medium_of(job.root).learner, loaded(job.root), feedback, sides, original, job.feedback_only
