@@ -13,6 +13,7 @@ from apps.experiments.experiment import ClipRecord, Experiment
 from apps.jobs.workflow import Call, Stage
 from dancesite.downloads import csv_bytes
 from workers.errors import InputError
+from workers.evaluation.thresholds import Guesses
 
 FEATURE_BATCHES = 8
 
@@ -81,6 +82,9 @@ class Classification(Experiment):
             self.progress(done / len(positions))
         return unusable
 
+    def left_out(self, unusable: Mapping[int, str]) -> list[str]:
+        return [f"“{self.clips[position].name}”: {reason}" for position, reason in unusable.items()]
+
     def features(self, clip: ClipRecord, featuriser: Featuriser | None = None) -> Mapping[str, np.ndarray]:
         recipe = featuriser or self.recipe
         load = self.files.sound if self.job.dataset.medium == Medium.AUDIO else self.files.motion
@@ -95,6 +99,21 @@ class Classification(Experiment):
             Prediction(self.clips[position], fold, classes[best], probabilities[best], probabilities)
             for position, fold, best, probabilities in sorted(self.job.result["predictions"])
         ]
+
+    def guesses(self) -> Guesses:
+        classes = self.job.result["classes"]
+        return Guesses(
+            np.array([classes.index(each.predicted) for each in self.predictions]),
+            np.array([each.confidence for each in self.predictions]),
+            np.array([each.predicted == each.clip.label for each in self.predictions]),
+            len(classes),
+        )
+
+    def tests_to_sweep(self, span: str) -> dict[str, tuple[Guesses, np.ndarray]]:
+        """Each test's held-out guesses and their groups, by name, with the hardest last."""
+        field = next(iter(self.options.get("hold_out", [])), "")
+        groups = [each.clip.fields.get(field) or each.clip.content for each in self.predictions]
+        return {"Held-out clips": (self.guesses(), np.array(groups))}
 
     def exports(self) -> dict[str, Callable[[], bytes]]:
         return {"predictions.csv": self.predictions_csv}

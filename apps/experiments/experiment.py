@@ -16,6 +16,7 @@ from apps.experiments.models import Run
 from apps.experiments.options import Options
 from apps.experiments.report import Plot, Report
 from apps.jobs.workflow import Workflow, workflows
+from workers.evaluation.fields import field_for
 
 LIBRARIES = (
     "dancesite",
@@ -43,6 +44,10 @@ class ClipRecord:
     corrections: dict[str, Any]
     content: str
     seconds: float
+
+    def value_of(self, meaning: str) -> str:
+        """Its dancer, say, whatever that field is called."""
+        return self.fields.get(field_for(meaning, self.fields), "")
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from pathlib import PurePosixPath
+from typing import IO
 
 from django.contrib.auth.models import User
 from django.core.files import File
@@ -33,7 +34,8 @@ def predict(
     limits.check_limit(file.size, limits.VIDEO_BYTES, "bytes")
     corrections = Corrections(fps=fps).to_json()
     name = clean(PurePosixPath(clean_path(file.name or "")).name[-200:]) or "unnamed"
-    model = model or starter_for(owner, medium_of_upload(file, suffix_of(name)))
+    assert file.file
+    model = model or starter_for(owner, medium_of_upload(file.file, suffix_of(name)))
     assert model.champion
     prediction = Prediction.objects.create(
         kind=Predict.kind,
@@ -44,7 +46,7 @@ def predict(
         corrections=corrections,
         keep_audio=keep_audio,
     )
-    at_once = is_quick(file, prediction.suffix, model.medium)
+    at_once = file.size <= AT_ONCE_BYTES and is_quick(file.file, prediction.suffix, model.medium)
     try:
         default_storage.save(prediction.original, file)
         storage.make_durable([prediction.original])
@@ -55,18 +57,14 @@ def predict(
     return prediction
 
 
-def is_quick(file: File, suffix: str, medium: str) -> bool:
-    if file.size > AT_ONCE_BYTES:
-        return False
+def is_quick(file: IO[bytes], suffix: str, medium: str) -> bool:
     if medium == Medium.MOTION:
         return suffix not in VIDEO_SUFFIXES
     file.seek(0)
-    with suppress(InputError), open_container(file.file) as container:  # a small file can hold hours
+    with suppress(InputError), open_container(file) as container:  # a small file can hold hours
         return stated_seconds(container) <= AT_ONCE_SECONDS
     return True
 
 
-def medium_of_upload(file: File, suffix: str) -> str:
-    return (
-        medium_of_video(file.file) if suffix in VIDEO_SUFFIXES else medium_by_suffix(suffix) or Medium.MOTION
-    )
+def medium_of_upload(file: IO[bytes], suffix: str) -> str:
+    return medium_of_video(file) if suffix in VIDEO_SUFFIXES else medium_by_suffix(suffix) or Medium.MOTION

@@ -10,5 +10,7 @@ COVERAGES = np.linspace(0.05, 1, 20)
 def accuracy_curve(guesses: Guesses) -> list[list[float]]:
     """Rows of [coverage, accuracy] as one threshold falls."""
     frontier = single_frontier(guesses)
-    points = np.unique(frontier.reaching(COVERAGES)) if len(frontier.coverage) else []
+    if not len(frontier.coverage):
+        return []
+    points = np.unique(frontier.reaching(COVERAGES))
     return np.column_stack([frontier.coverage, frontier.accuracy])[points].round(4).tolist()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workers.errors import InputError
+from workers.evaluation.fields import field_for
 from workers.types import BoolArray, IntArray
 
 Fields = Mapping[str, Sequence[str]]
@@ -126,7 +127,8 @@ def default_hold_out(
     labels: Sequence[str], fields: Fields, *, count: int = 5, seed: int = 0
 ) -> tuple[str, ...]:
     """The strictest of the usual hold-outs under which every fold still learns every class that it tests."""
-    for hold_out in DEFAULT_HOLD_OUTS:
+    for meanings in DEFAULT_HOLD_OUTS:
+        hold_out = tuple(field_for(meaning, fields) for meaning in meanings)
         try:
             folds = make_folds(labels, fields, hold_out, count=count, seed=seed)
         except InputError:

@@ -42,9 +42,13 @@ class Judgement:
 
 def judge(model: StyleModel, motion: Motion, thresholds: Sequence[float] = ()) -> Judgement:
     """`thresholds`, by style and on the scale of a run's probabilities, replace `LEAST_CONFIDENCE`."""
+    return judge_features(model, described(model, motion), thresholds)
+
+
+def described(model: StyleModel, motion: Motion) -> dict[int, Features]:
+    """Its features by their dimensions: flat, and with depth where the model can trust that."""
     has_depth = motion.dimensions == 3 and (model.learnt_guessed_depth or not has_guessed_depth(motion))
-    clip = {d: DefaultRecipe(d).features(motion, for_training=False) for d in ((2, 3) if has_depth else (2,))}
-    return judge_features(model, clip, thresholds)
+    return {d: DefaultRecipe(d).features(motion, for_training=False) for d in ((2, 3) if has_depth else (2,))}
 
 
 def judge_features(

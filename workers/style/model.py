@@ -1,6 +1,5 @@
 """A trained style model: a few tables of numbers, stored as a NumPy archive and applied with NumPy alone."""
 
-import io
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
@@ -8,6 +7,7 @@ import numpy as np
 import orjson
 
 from workers.errors import InputError
+from workers.npz import from_npz, to_npz
 from workers.style.default import FEATURE_VERSION
 from workers.style.discriminant import Discriminant
 from workers.style.everyday import ACTIVITIES
@@ -68,25 +68,23 @@ class StyleModel:
         arrays = _arrays("gate", self.gate.discriminant)
         for number, head in enumerate(self.heads):
             arrays |= _arrays(f"head{number}", head.discriminant) | _arrays(f"head{number}", head.norms)
-        buffer = io.BytesIO()
-        np.savez_compressed(buffer, header=np.frombuffer(orjson.dumps(header), np.uint8), **arrays)
-        return buffer.getvalue()
+        return to_npz({"header": np.frombuffer(orjson.dumps(header), np.uint8), **arrays}, compressed=True)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        with np.load(io.BytesIO(data)) as archive:
-            header = orjson.loads(archive["header"].tobytes())
-            if (header["format"], header["features"]) != (FORMAT_VERSION, FEATURE_VERSION):
-                raise InputError("The model was made by another version of Dancesite; train it again.")
+        arrays = from_npz(data)
+        header = orjson.loads(arrays["header"].tobytes())
+        if (header["format"], header["features"]) != (FORMAT_VERSION, FEATURE_VERSION):
+            raise InputError("The model was made by another version of Dancesite; train it again.")
 
-            def read(prefix: str, kind: Any) -> Any:
-                return kind(*(archive[f"{prefix}.{field.name}"] for field in fields(kind)))
+        def read(prefix: str, kind: Any) -> Any:
+            return kind(*(arrays[f"{prefix}.{field.name}"] for field in fields(kind)))
 
-            heads = [
-                Head(dimensions, power, strangest, read(f"head{n}", Discriminant), read(f"head{n}", Norms))
-                for n, (dimensions, power, strangest) in enumerate(header["heads"])
-            ]
-            gate = Gate(read("gate", Discriminant), header["gate"])
+        heads = [
+            Head(dimensions, power, strangest, read(f"head{n}", Discriminant), read(f"head{n}", Norms))
+            for n, (dimensions, power, strangest) in enumerate(header["heads"])
+        ]
+        gate = Gate(read("gate", Discriminant), header["gate"])
         return cls(header["styles"], heads, gate, header["learnt_guessed_depth"])
 
 

@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workers.errors import InputError
-from workers.motion.motion import Motion, Skeleton
+from workers.motion.motion import CENTIMETRES, Motion, Skeleton
 from workers.style.classifiers import CLASSIFIERS
 from workers.style.paper_features import hip_centre, raw_keypoints, segment_features
 from workers.style.recipe import Features, FoldResult, shares
 from workers.types import FloatArray, IntArray, Progress, ignore_progress
 
 FEATURE_VERSION = 1
-CENTIMETRES = {"m": 100, "mm": 0.1}
 BESIDE_THE_HIP = ("left_shoulder", "right_shoulder", "left_wrist", "right_wrist", "left_ankle", "right_ankle")
 
 

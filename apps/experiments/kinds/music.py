@@ -15,13 +15,14 @@ from apps.experiments.experiment import ClipRecord, Headline
 from apps.experiments.music.describer import Describer
 from apps.experiments.music.options import MusicOptions
 from apps.experiments.music.repertoire import find_labels, repertoire_of, unwanted_labels
-from apps.experiments.music.report import CONDITIONS, SPANS, music_report
+from apps.experiments.music.report import CONDITIONS, SPANS, music_report, trial_name
 from apps.experiments.report import Report
 from apps.jobs.workflow import Call, Plan, Stage, register
 from dancesite import storage
 from workers.errors import InputError
 from workers.evaluation import folds as folding
 from workers.evaluation import metrics
+from workers.evaluation.thresholds import Guesses
 from workers.music.dances import Repertoire
 from workers.music.held_out import HeldOut, fold_arrays
 from workers.types import Progress
@@ -39,7 +40,7 @@ def is_training_only(clip: ClipRecord) -> bool:
 
 
 def song_of(clip: ClipRecord) -> str:
-    return clip.fields.get("song", "").casefold() or clip.content
+    return clip.value_of("song").casefold() or clip.content
 
 
 @register
@@ -159,7 +160,7 @@ class Music(Classification):
     def plan(self) -> Plan:
         unusable = yield from self.extracting(until=0.7)
         usable = [position for position in self.songs if position not in unusable]
-        left_out = [f"“{self.clips[position].name}”: {reason}" for position, reason in unusable.items()]
+        left_out = self.left_out(unusable)
         seeds = range(self.options["seed"], self.options["seed"] + self.options["repeats"])
         try:
             deals = [self.make_folds(usable, seed) for seed in seeds]
@@ -246,6 +247,12 @@ class Music(Classification):
 
     def stored_trials(self) -> HeldOut:
         return self.held_out(self.job.result["folds"] * self.options["repeats"])
+
+    def tests_to_sweep(self, span: str) -> dict[str, tuple[Guesses, np.ndarray]]:
+        every, held_out = self.job.result["trials"], self.stored_trials()
+        chosen = [each for each in every if each["span"] == span] or every
+        trials = {trial_name(each): held_out.trial(each["condition"], each["span"]) for each in chosen}
+        return {name: (trial.guesses(), trial.songs) for name, trial in trials.items()}
 
     def headline(self, result: Any) -> Headline:
         first = result["trials"][0]

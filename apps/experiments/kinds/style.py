@@ -49,7 +49,7 @@ class Style(StyleValidation):
     def make_folds(self, sample: Sample) -> list[folding.Fold]:
         train_on, test_on = sample.subset(self.options["train_on"]), sample.subset(self.options["test_on"])
         if self.options["fold_field"]:
-            return folding.restrict(super().make_folds(sample), sample.labels, train_on, test_on)
+            return folding.restrict(self.whole_folds(sample), sample.labels, train_on, test_on)
         hold_out = self.options["hold_out"]
         return folding.subset_folds(sample.labels, sample.fields, hold_out, train_on, test_on, **self.dealing)
 
@@ -99,7 +99,7 @@ class Style(StyleValidation):
         test_clips = reverse("run-clips", args=[self.job.pk])
         links = {"Watch its mistakes": test_clips}
         if self.options["recipe"] == "default":
-            links["Train a model"] = reverse("train-model", args=[self.job.pk])
+            links = {"Train a model": reverse("train-model", args=[self.job.pk])} | links
         trained, tested = self.options["train_on"], self.options["test_on"]
         subsets = f"Trained on “{trained or 'all'}” and tested on “{tested or 'all'}”."
         return Report(

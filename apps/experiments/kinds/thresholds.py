@@ -11,9 +11,7 @@ from apps.datasets.models import Dataset, Medium
 from apps.experiments.bundle import fingerprint
 from apps.experiments.classification import Classification
 from apps.experiments.experiment import Experiment, Headline, experiment_of, kinds
-from apps.experiments.kinds.music import Music
 from apps.experiments.models import BULKY_FIELDS, Run
-from apps.experiments.music.report import trial_name
 from apps.experiments.options import Choice, Options
 from apps.experiments.report import Report
 from apps.experiments.thresholds.report import at_the_aim, promise, sweep_report
@@ -21,7 +19,6 @@ from apps.jobs.models import Status
 from apps.jobs.workflow import Call, Plan, Stage, register
 from workers.errors import InputError
 from workers.evaluation import thresholds
-from workers.evaluation.thresholds import Guesses
 
 COVERAGES = np.arange(10, 101, 2) / 100
 GRID = np.append(np.arange(100) / 100, thresholds.NEVER)
@@ -95,32 +92,10 @@ class Thresholds(Experiment):
         (result,) = yield Stage("Sweeping the thresholds", [Call(self.sweep)], until=1)
         return result
 
-    def tests(self, source: Experiment) -> dict[str, tuple[Guesses, np.ndarray]]:
-        """Each test's held-out guesses and their groups, by name, with the hardest last."""
-        result = source.job.result
-        if isinstance(source, Music):
-            chosen = [each for each in result["trials"] if each["span"] == self.options["after"]]
-            held_out = source.stored_trials()
-            trials = {
-                trial_name(each): held_out.trial(each["condition"], each["span"])
-                for each in chosen or result["trials"]
-            }
-            return {name: (trial.guesses(), trial.songs) for name, trial in trials.items()}
-        assert isinstance(source, Classification)
-        rows = source.predictions
-        guesses = Guesses(
-            np.array([result["classes"].index(row.predicted) for row in rows]),
-            np.array([row.confidence for row in rows]),
-            np.array([row.predicted == row.clip.label for row in rows]),
-            len(result["classes"]),
-        )
-        held_out_field = next(iter(source.options.get("hold_out", [])), "")
-        groups = [row.clip.fields.get(held_out_field) or row.clip.content for row in rows]
-        return {"Held-out clips": (guesses, np.array(groups))}
-
     def sweep(self) -> dict[str, Any]:
         source = experiment_of(self.source)
-        tests, points = self.tests(source), []
+        assert isinstance(source, Classification)
+        tests, points = source.tests_to_sweep(self.options.get("after", "")), []
         for test, (guesses, groups) in tests.items():
             for per_class, sweep in SWEEPS.items():
                 found = thresholds.operating_points(

@@ -13,6 +13,7 @@ from apps.datasets.models import Clip, Dataset, Medium
 from apps.experiments.experiment import ClipRecord, Experiment
 from apps.experiments.performances.choosing import find_clip, longest_first, reference_to
 from dancesite import storage
+from workers.evaluation.fields import field_for
 from workers.motion.exports import csv_lines, npz_bytes
 from workers.motion.motion import CENTIMETRES, Motion
 from workers.motion.storage import motion_from_bytes, motion_to_bytes
@@ -141,5 +142,5 @@ class PerformanceExperiment(Experiment):
     def credits(self) -> dict[str, str]:
         """What an archive needs to know, from the clip's fields as they are now."""
         fields = (self.present_clip() or self.clip).fields
-        known = {"performer": fields.get("dancer", "")} | fields
+        known = {"performer": fields.get(field_for("dancer", fields), "")} | fields
         return {name: known.get(name, "") for name in ("performer", "place", "date", "rights")}

@@ -1,5 +1,6 @@
 """Cross-validation of style recipes: the folds, the subsets and the step that tests one fold."""
 
+from collections import Counter
 from collections.abc import Generator, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,6 +16,7 @@ from apps.experiments.experiment import ClipRecord
 from apps.jobs.workflow import Stage
 from workers.errors import InputError
 from workers.evaluation import folds as folding
+from workers.evaluation.fields import field_for
 from workers.style.recipe import FoldResult, Recipe
 from workers.types import BoolArray, IntArray
 
@@ -81,6 +83,10 @@ class StyleValidation(Classification):
         return {"count": self.options["folds"], "seed": self.options["seed"]}
 
     def make_folds(self, sample: Sample) -> list[folding.Fold]:
+        return self.whole_folds(sample)
+
+    def whole_folds(self, sample: Sample) -> list[folding.Fold]:
+        """Of all the clips, whatever subsets the run trains and tests on."""
         if self.options["fold_field"]:
             return folding.folds_from_column(sample.labels, sample.fields, self.options["fold_field"])
         return folding.make_folds(sample.labels, sample.fields, self.options["hold_out"], **self.dealing)
@@ -91,12 +97,28 @@ class StyleValidation(Classification):
         try:
             return sample, self.make_folds(sample)
         except InputError as error:
-            raise InputError(f"Too few clips can be used. {sample.left_out[0]}") from error
+            raise InputError(f"{error} Some clips could not be used, such as {sample.left_out[0]}") from error
 
     def sample_without(self, unusable: Mapping[int, str]) -> Sample:
-        positions = [position for position in range(len(self.clips)) if position not in unusable]
-        left_out = [f"“{self.clips[position].name}”: {reason}" for position, reason in unusable.items()]
-        return Sample([self.clips[position] for position in positions], positions, left_out)
+        """A class that is down to one clip goes too, so that it does not cost the whole run."""
+        usable = {position: clip for position, clip in enumerate(self.clips) if position not in unusable}
+        counts, thinned = Counter(labels_of(list(usable.values()))), {self.clips[n].label for n in unusable}
+        alone = {
+            position: f"It is the only usable clip of “{clip.label}”; add another."
+            for position, clip in usable.items()
+            if clip.label in thinned and counts[clip.label] == 1
+        }
+        positions = [position for position in usable if position not in alone]
+        return Sample(
+            [usable[position] for position in positions], positions, self.left_out({**unusable, **alone})
+        )
+
+    def finished_sample(self) -> Sample:
+        """The clips that the finished run used. Its scores would say nothing of a model without them."""
+        sample = self.sample_without(dict(self.extract(list(range(len(self.clips))))))
+        if len(sample.left_out) > len(self.job.result["left_out"]):
+            raise InputError("Some of the run's clips have been deleted or corrected since; start a new run.")
+        return sample
 
     def fit_predict(
         self, recipe: Recipe, train: list[int], test: list[int], classes: list[str]
@@ -122,7 +144,20 @@ class StyleValidation(Classification):
     @property
     def strangers(self) -> str:
         held_out = parts.listing(self.options["hold_out"])
-        return f"clips whose {held_out} it had not seen" if held_out else "clips that it had not seen"
+        unseen = "the test clips" if self.options["fold_field"] else "new clips, by dancers it may have seen"
+        return f"clips whose {held_out} it had not seen" if held_out else unseen
+
+    def dancers_note(self) -> Iterator[str]:
+        """Why dancers were not held out, where the clips do not allow it."""
+        fields, labels = fields_of(self.clips), labels_of(self.clips)
+        dancers = fields.get(field_for("dancer", fields), [""] * len(labels))
+        counts = Counter(label for label, _ in set(zip(labels, dancers, strict=True)))
+        if lacking := sorted(label for label, count in counts.items() if count < 2):
+            which = "each class" if len(lacking) == len(counts) else parts.listing(lacking)
+            yield (
+                f"The score may reward recognising the person. To hold dancers out, set the field “dancer” "
+                f"in the list of clips, with at least two dancers for {which}."
+            )
 
     def notes(self) -> Iterator[str]:
         result = self.job.result
@@ -131,7 +166,9 @@ class StyleValidation(Classification):
         elif result["folds"] > 1:
             held_out = parts.listing(self.options["hold_out"]) or "no field, only the test clips themselves"
             yield f"Held out: {held_out}, in {result['folds']} folds. ± is the standard deviation over them."
-        yield parts.sharing_note(result["shared"])
+        yield from self.dancers_note()
+        if result["shared"] or self.options["hold_out"]:
+            yield parts.sharing_note(result["shared"])
         if result["unlearnt"]:
             yield f"Some folds test {parts.listing(result['unlearnt'])} with no clip of it to learn from."
         if result["left_out"]:

@@ -2,19 +2,17 @@
 
 from dataclasses import asdict
 
-import numpy as np
-
 from apps.datasets.models import Medium
 from apps.experiments.kinds.style import Style
 from apps.experiments.models import Run
 from apps.experiments.report import Report
-from apps.experiments.style.validation import Sample, StyleValidation
+from apps.experiments.style.validation import Sample
 from apps.recognition.method import Card, Method, Verdict, loaded, register
 from apps.recognition.models import ModelVersion, Prediction
 from apps.recognition.style_report import style_report
 from workers.errors import InputError
 from workers.evaluation.curves import accuracy_curve
-from workers.evaluation.thresholds import Guesses
+from workers.evaluation.fields import field_for
 from workers.motion.storage import motion_from_bytes
 from workers.style.default import DefaultRecipe, has_guessed_depth
 from workers.style.judging import LEAST_CONFIDENCE, judge
@@ -34,7 +32,7 @@ class StyleMethod(Method):
 
     def train(self, run: Run, progress: Progress) -> tuple[bytes, Card]:
         experiment = Style(run, lambda share: progress(0.05 * share))
-        sample = experiment.sample_without(dict(experiment.extract(list(range(len(run.clips))))))
+        sample = experiment.finished_sample()
         features: dict[int, list[Features]] = {2: [], int(run.options["dimensions"]): []}
         for done, clip in enumerate(sample.clips, start=1):
             for dimensions, described in features.items():
@@ -44,7 +42,7 @@ class StyleMethod(Method):
             features,
             sample.truth,
             sample.classes,
-            StyleValidation.make_folds(experiment, sample),  # of all the clips, whatever subsets the run took
+            experiment.whole_folds(sample),
             guessed_depth=any(has_guessed_depth(experiment.files.motion(c.content)) for c in sample.clips),
             seed=run.options["seed"],
             progress=lambda share: progress(0.45 + 0.55 * share),
@@ -84,10 +82,9 @@ class StyleMethod(Method):
 
 def card_of(experiment: Style, sample: Sample) -> Card:
     dataset, report = experiment.job.dataset, experiment.report()
-    dancers = set(sample.fields.get("dancer", ())) - {""}
+    dancer = field_for("dancer", sample.fields)
+    dancers = set(sample.fields.get(dancer, ())) - {""}
     minutes = sum(clip.seconds for clip in sample.clips) / 60
-    probabilities = np.array([prediction.probabilities for prediction in experiment.predictions])
-    truth = np.searchsorted(sample.classes, [prediction.clip.label for prediction in experiment.predictions])
     limits = [
         "It needs two seconds of one dancer's shoulders, elbows, wrists, hips, knees and ankles.",
         f"It turns away up to {STRANGE_SHARE:.0%} of held-out clips as unlike their style, and up to "
@@ -99,7 +96,7 @@ def card_of(experiment: Style, sample: Sample) -> Card:
             "The scores are for recordings like those it learnt from. Expect less of other skeletons, "
             "of 2D keypoints and of video."
         )
-    if "dancer" not in experiment.options["hold_out"]:
+    if dancer not in experiment.options["hold_out"]:
         limits.append("Dancers were not held out, so it may be less right about strangers than it is sure.")
     return Card(
         classes=sample.classes,
@@ -108,5 +105,5 @@ def card_of(experiment: Style, sample: Sample) -> Card:
         protocol=" ".join(report.notes),
         scores=report.scores,
         limits=limits,
-        curve=accuracy_curve(Guesses.of(probabilities, truth)),
+        curve=accuracy_curve(experiment.guesses()),
     )

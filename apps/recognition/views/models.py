@@ -32,7 +32,7 @@ def model(request: SignedInRequest, pk: int) -> HttpResponse:
         "model": model,
         "versions": history,
         "version": shown,
-        "run": Run.objects.visible_to(request.user).defer(*BULKY_FIELDS).filter(pk=shown.run_id).first(),
+        "run": Run.objects.visible_to(request.user).defer(*BULKY_FIELDS).filter(model_versions=shown).first(),
         "editable": model.can_edit(request.user),
         "method": all_methods()[model.medium],
     }

@@ -56,7 +56,9 @@ def test_versions_of_a_song_stay_together_and_training_clips_are_never_tested(da
         f"Jive/{name}.wav": song_file("jive", seed, 3)
         for seed, name in enumerate(["live", "midi", "other"], 5)
     }
-    manifest = b"file,song,use\njive-0.wav,Hit,\nlive.wav,hit,\nmidi.wav,HIT,training\nother.wav,,Training"
+    manifest = (
+        b"file,Song title,use\njive-0.wav,Hit,\nlive.wav,hit,\nmidi.wav,HIT,training\nother.wav,,Training"
+    )
     import_files(dataset, song_files() | extra | {"manifest.csv": manifest})
     music = experiment_of(create_run(dataset.owner, dataset, "music", {}))
     for fold in music.make_folds(music.songs, seed=0):

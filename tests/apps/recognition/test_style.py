@@ -7,6 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.urls import reverse
 
+from apps.datasets.labelling import delete_clips
 from apps.jobs import lifecycle
 from apps.recognition import versions
 from apps.recognition.models import TrainedModel
@@ -44,6 +45,16 @@ def test_a_run_becomes_a_model_that_classifies_and_can_be_a_starter(dances, page
     call_command("build_starter", "Ours", "--credit", "Synthetic.", "--user", run.owner.username)
     assert StyleModel.from_bytes((tmp_path / "starters/motion.npz").read_bytes()).styles == ["Bounce", "Sway"]
     assert json.loads((tmp_path / "starters/motion.json").read_text())["credits"] == ["Synthetic."]
+
+
+def test_a_model_is_not_trained_on_less_than_its_card_describes(dances):
+    run = finished_run(dances, "style", hold_out="none")
+    delete_clips(dances, dances.clips.filter(pk=dances.clips.first().pk))
+    lifecycle.start(training := create_training(run.owner, run, "Ours"))
+    work()
+    training.refresh_from_db()
+    assert "deleted or corrected since" in training.error
+    assert not TrainedModel.objects.exists()
 
 
 def test_a_paper_run_cannot_become_a_model(run):

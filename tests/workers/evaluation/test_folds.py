@@ -119,3 +119,10 @@ def test_subsets_need_folds_only_where_they_share_something(hold_out, count):
 def test_impossible_folds_say_why(clips, hold_out, message):
     with pytest.raises(InputError, match=message):
         make_folds(*clips, hold_out)
+
+
+@pytest.mark.parametrize("heading", ["dancer_id", "performer", "subjectid", "dancer_name"])
+def test_dancers_are_held_out_by_default_under_any_usual_heading(heading):
+    labels, fields = studio()
+    renamed = {heading: fields["dancer"], "routine": fields["choreography"]}
+    assert default_hold_out(labels, renamed) == (heading, "routine")
