@@ -98,9 +98,12 @@ def _split(frames: FloatArray, segments: int) -> list[FloatArray]:
 
 
 def _spectrum(segment: FloatArray) -> FloatArray:
-    """Magnitudes of the FFT of each signal less its mean (equation 8), with gaps held at that mean."""
+    """Magnitudes of the FFT of each signal less its mean (equation 8), with gaps held at that mean.
+
+    They are divided by the number of frames, or they would tell a clip's length and not its rhythm.
+    """
     mean, _ = _moments(segment)
-    magnitudes = np.abs(np.fft.fft(np.nan_to_num(segment - mean), axis=0))
+    magnitudes = np.abs(np.fft.fft(np.nan_to_num(segment - mean), axis=0, norm="forward"))
     return np.where(np.isnan(mean), np.nan, magnitudes)
 
 
