@@ -1,7 +1,6 @@
 """Files by name, in the data folder or a bucket. Names are ours; no user's text is part of one."""
 
 import errno
-import io
 import os
 import posixpath
 import shutil
@@ -10,15 +9,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
+import numpy as np
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.db import OperationalError
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
+from workers.npz import from_npz, to_npz
 
 BLOCK = 2**20
 DISK_FULL = "The disk is full. Free some space, then try again."
@@ -83,19 +82,12 @@ def write_file(name: str, path: Path) -> None:
         default_storage.save(name, File(file))
 
 
-def read_arrays(name: str) -> dict[str, "NDArray[Any]"]:
-    import numpy as np
-
-    with np.load(io.BytesIO(read_bytes(name))) as arrays:
-        return dict(arrays)
+def read_arrays(name: str) -> dict[str, np.ndarray]:
+    return from_npz(read_bytes(name))
 
 
 def write_arrays(name: str, arrays: Mapping[str, Any]) -> None:
-    import numpy as np
-
-    buffer = io.BytesIO()
-    np.savez(buffer, allow_pickle=False, **arrays)
-    write_bytes(name, buffer.getvalue())
+    write_bytes(name, to_npz(arrays))
 
 
 def make_durable(names: Iterable[str]) -> None:
