@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.side_by_side import Product, aist_folder, compare, scratch, seconds
 from workers.motion.reading import read_motions
-from workers.style.paper import PaperRecipe
+from workers.style.paper_recipe import PaperRecipe
 
 WORKERS = 2
 

@@ -11,8 +11,8 @@ from benchmarks.side_by_side import aist_folder, compare, seconds
 from workers.evaluation.folds import make_folds
 from workers.motion.motion import Motion
 from workers.motion.reading import read_motions
-from workers.style.default import DefaultRecipe
-from workers.style.paper import PaperRecipe
+from workers.style.default_recipe import DefaultRecipe
+from workers.style.paper_recipe import PaperRecipe
 from workers.style.recipe import Recipe
 
 

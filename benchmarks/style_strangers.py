@@ -17,7 +17,7 @@ from workers.motion.motion import Motion, Skeleton
 from workers.motion.reading import read_motions
 from workers.motion.skeletons import LIMB_JOINTS
 from workers.style.camera import project, tracking_noise
-from workers.style.default import DefaultRecipe
+from workers.style.default_recipe import DefaultRecipe
 from workers.style.judging import Judgement, judge
 from workers.style.model import StyleModel
 from workers.style.training import train_model

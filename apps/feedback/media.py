@@ -15,7 +15,7 @@ from workers.music.model import MusicModel
 from workers.retraining import music, style
 from workers.retraining.challenge import Learner, Original
 from workers.retraining.examples import Examples
-from workers.style.default import DefaultRecipe, training_windows
+from workers.style.default_recipe import DefaultRecipe, training_windows
 from workers.style.judging import described
 from workers.style.model import StyleModel
 from workers.types import FloatArray, Progress

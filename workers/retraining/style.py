@@ -7,7 +7,7 @@ import numpy as np
 
 from workers.errors import InputError
 from workers.retraining.examples import LEAST_MASS, Examples
-from workers.style.default import pooled, sharpened
+from workers.style.default_recipe import pooled, sharpened
 from workers.style.descriptors import feature_names
 from workers.style.discriminant import SOFTNESS, Discriminant, fit_discriminant
 from workers.style.model import Head, StyleModel

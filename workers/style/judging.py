@@ -8,7 +8,7 @@ import numpy as np
 
 from workers.motion.motion import Motion
 from workers.style.body import RATE
-from workers.style.default import DefaultRecipe, has_guessed_depth, pooled, sharpened
+from workers.style.default_recipe import DefaultRecipe, has_guessed_depth, pooled, sharpened
 from workers.style.descriptors import WINDOW
 from workers.style.everyday import ACTIVITIES
 from workers.style.laban import Standing

@@ -8,7 +8,7 @@ import orjson
 
 from workers.errors import InputError
 from workers.npz import from_npz, to_npz
-from workers.style.default import FEATURE_VERSION
+from workers.style.default_recipe import FEATURE_VERSION
 from workers.style.discriminant import Discriminant
 from workers.style.everyday import ACTIVITIES
 from workers.style.laban import Norms

@@ -7,7 +7,7 @@ import numpy as np
 
 from workers.evaluation.folds import Fold
 from workers.style.camera import AZIMUTHS
-from workers.style.default import DefaultRecipe, known_columns, pooled, sharpened, training_windows
+from workers.style.default_recipe import DefaultRecipe, known_columns, pooled, sharpened, training_windows
 from workers.style.descriptors import essential_columns
 from workers.style.discriminant import Discriminant, fit_discriminant
 from workers.style.everyday import ACTIVITIES, everyday_motion

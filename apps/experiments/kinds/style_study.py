@@ -12,8 +12,8 @@ from apps.experiments.experiment import Headline
 from apps.experiments.options import Choice
 from apps.experiments.report import Report
 from apps.experiments.style import study_report
+from apps.experiments.style.cells import PRESET_TITLES, Cell, grid_cells, preset_cells
 from apps.experiments.style.options import FoldOptions, RecipeOptions, recipe_of
-from apps.experiments.style.tables import PRESET_TITLES, Cell, grid_cells, preset_cells
 from apps.experiments.style.validation import Sample, StyleValidation
 from apps.jobs.workflow import Call, Plan, Stage, register
 from workers.evaluation import folds as folding

@@ -11,8 +11,8 @@ from apps.datasets.models import Dataset
 from apps.datasets.summary import summarise
 from apps.experiments.options import Choice, Names, Options, Suggesting, Switch
 from workers.style.classifiers import CLASSIFIERS
-from workers.style.default import DefaultRecipe
-from workers.style.paper import PaperRecipe
+from workers.style.default_recipe import DefaultRecipe
+from workers.style.paper_recipe import PaperRecipe
 from workers.style.recipe import Recipe
 
 PAPER_OPTIONS = [field.name for field in fields(PaperRecipe) if field.name != "dimensions"]

@@ -50,7 +50,7 @@ def caution(cells: Sequence[Measured]) -> str:
 
 
 def tables(cells: Sequence[Measured]) -> list[Table]:
-    caption = "Accuracy in per cent, ± its standard deviation over folds."
+    caption = "The share of test clips that it got right, in per cent, ± its standard deviation over folds."
     if cells[0].published is not None:
         caption += " In brackets, the published value. Training / test clips are basic, advanced or mixed."
     return [

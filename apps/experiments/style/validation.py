@@ -150,13 +150,15 @@ class StyleValidation(Classification):
     def dancers_note(self) -> Iterator[str]:
         """Why dancers were not held out, where the clips do not allow it."""
         fields, labels = fields_of(self.clips), labels_of(self.clips)
-        dancers = fields.get(field_for("dancer", fields), [""] * len(labels))
+        if (field := field_for("dancer", fields)) in self.options["hold_out"]:
+            return
+        dancers = fields.get(field, [""] * len(labels))
         counts = Counter(label for label, _ in set(zip(labels, dancers, strict=True)))
         if lacking := sorted(label for label, count in counts.items() if count < 2):
             which = "each class" if len(lacking) == len(counts) else parts.listing(lacking)
             yield (
                 f"The score may reward recognising the person. To hold dancers out, set the field “dancer” "
-                f"in the list of clips, with at least two dancers for {which}."
+                f"in the list of clips, with at least two dancers for {which}, and start a new run."
             )
 
     def notes(self) -> Iterator[str]:

@@ -14,7 +14,7 @@ from workers.errors import InputError
 from workers.evaluation.curves import accuracy_curve
 from workers.evaluation.fields import field_for
 from workers.motion.storage import motion_from_bytes
-from workers.style.default import DefaultRecipe, has_guessed_depth
+from workers.style.default_recipe import DefaultRecipe, has_guessed_depth
 from workers.style.judging import LEAST_CONFIDENCE, judge
 from workers.style.model import StyleModel
 from workers.style.recipe import Features

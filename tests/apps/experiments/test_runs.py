@@ -14,7 +14,7 @@ from apps.experiments.models import Run
 from tests.support.app import finished_run, import_files, work
 from tests.support.files import dance_file, dance_files
 from workers.errors import InputError
-from workers.style.paper import PaperRecipe
+from workers.style.paper_recipe import PaperRecipe
 
 
 def download(client, run, name):

@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from apps.experiments.creation import clone_run, create_run
 from apps.experiments.report import Column, Table
-from apps.experiments.style.tables import preset_cells
+from apps.experiments.style.cells import preset_cells
 from tests.support.app import finished_run, import_files
 from tests.support.files import dance_file
 from workers.errors import InputError
@@ -34,6 +34,18 @@ def test_untouched_options_run_the_default_recipe_and_offer_a_model(dances, page
     page = pages.get(run.get_absolute_url()).text
     assert "too short to judge" in page
     assert reverse("train-model", args=[run.pk]) in page
+
+
+def test_a_class_left_with_one_usable_clip_does_not_cost_the_run(dances, pages):
+    import_files(
+        dances, {"Kick/long.npz": dance_file("Kick"), "Kick/short.npz": dance_file("Kick", seconds=1)}
+    )
+    run = finished_run(dances, "style")
+    assert (run.summary["tested"], run.summary["left_out"]) == (8, 2)
+    page = pages.get(run.get_absolute_url()).text
+    assert "the only usable clip of “Kick”" in page
+    assert "by dancers it may have seen" in page
+    assert "at least two dancers for Kick," in page
 
 
 def test_one_flat_clip_makes_the_run_flat(dances):

@@ -12,7 +12,7 @@ from workers.retraining import music, style
 from workers.retraining.challenge import Challenge
 from workers.retraining.contest import Comparison, compare, objection
 from workers.retraining.examples import Examples, merged, split
-from workers.style.default import DefaultRecipe
+from workers.style.default_recipe import DefaultRecipe
 from workers.style.model import StyleModel
 
 STARTERS = Path(apps.recognition.__file__).with_name("starters")

@@ -10,7 +10,7 @@ from workers.motion.skeletons import COCO
 from workers.motion.synthetic import STYLES, synthetic_dance
 from workers.style import laban, training
 from workers.style.body import standard_body
-from workers.style.default import DefaultRecipe, sharpened
+from workers.style.default_recipe import DefaultRecipe, sharpened
 from workers.style.everyday import everyday_motion
 from workers.style.judging import judge
 from workers.style.model import StyleModel

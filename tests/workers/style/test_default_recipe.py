@@ -13,7 +13,7 @@ from workers.motion.skeletons import LIMB_JOINTS
 from workers.motion.synthetic import STYLES, synthetic_dance
 from workers.style import descriptors, discriminant
 from workers.style.body import RATE, resample, standard_body
-from workers.style.default import DefaultRecipe
+from workers.style.default_recipe import DefaultRecipe
 
 DANCE = synthetic_dance("Kick", dancer=9, choreography=9, seconds=6, fps=60)
 RECIPE = DefaultRecipe()
