@@ -1,19 +1,16 @@
 """The labeller role: an account that reviews the feedback assigned to it, and can do nothing else."""
 
 import re
-from contextlib import suppress
 
 from django.contrib.auth.models import Group, User
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from rest_framework.authentication import TokenAuthentication
-from rest_framework.exceptions import AuthenticationFailed
 
 from apps.feedback.models import Assignment
 from apps.recognition.models import TrainedModel
-from dancesite.middleware import View, refusal
+from dancesite.middleware import View, refusal, sender_of
 from workers.errors import InputError
 
 GROUP = "Labellers"
@@ -25,19 +22,12 @@ def is_labeller(user: object) -> bool:
     return isinstance(user, User) and not user.is_superuser and user.groups.filter(name=GROUP).exists()
 
 
-def token_user(request: HttpRequest) -> User | None:
-    with suppress(AuthenticationFailed):
-        if found := TokenAuthentication().authenticate(request):  # type: ignore[arg-type]
-            return found[0]
-    return None
-
-
 def confine_labellers(get_response: View) -> View:
     """Closed unless listed, so that a new page is never open to them by oversight."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         is_open = THEIR_OWN.match(request.path_info) or PUBLIC.match(request.path_info)
-        if is_open or not is_labeller(token_user(request) or request.user):
+        if is_open or not is_labeller(sender_of(request)):
             return get_response(request)
         if request.method == "GET" and not request.path_info.startswith("/api/"):
             return redirect(reverse("review:feedback_feedback_queue"))

@@ -106,5 +106,5 @@ class StyleFeedback(FeedbackMedium):
         return Original(Examples(np.array(summaries), labels, np.array(groups), np.ones(len(labels))), folds)
 
 
-def medium_of(version: ModelVersion) -> FeedbackMedium:
+def feedback_medium(version: ModelVersion) -> FeedbackMedium:
     return MusicFeedback() if version.model.medium == Medium.AUDIO else StyleFeedback()

@@ -9,7 +9,7 @@ from django.urls import reverse
 from apps.accounts.models import GuardedQuerySet, M
 from apps.datasets.models import NAME_LENGTH
 from apps.jobs.models import Job, JobQuerySet
-from apps.recognition.models import ModelVersion, TrainedModel
+from apps.recognition.models import ModelVersion, OfModelQuerySet, TrainedModel
 from workers.errors import InputError
 
 NO_CLASS = "None of these"
@@ -158,16 +158,6 @@ class Decision(models.Model):
     @property
     def wording(self) -> str:
         return "rejected it" if self.review == Review.REJECTED else f"labelled it “{self.label or NO_CLASS}”"
-
-
-class OfModelQuerySet(GuardedQuerySet[M]):
-    """What belongs to a model is shared with it."""
-
-    def visible_to(self, user: Any) -> Self:
-        return self.filter(model__in=TrainedModel.objects.visible_to(user))
-
-    def editable_by(self, user: Any) -> Self:
-        return self.filter(model__in=TrainedModel.objects.editable_by(user))
 
 
 class Assignment(models.Model):

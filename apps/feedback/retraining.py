@@ -44,9 +44,7 @@ def copy_starter(owner: User, starter: TrainedModel) -> TrainedModel:
     copy = TrainedModel.objects.create(
         owner=owner, medium=starter.medium, name=next(name for name in names if name not in taken)
     )
-    version = add_version(copy, bytes(source.weights), Card(**source.card))
-    version.operating_point = source.operating_point
-    version.save(update_fields=["operating_point"])
+    version = add_version(copy, bytes(source.weights), Card(**source.card), None, source.operating_point)
     promote(version)
     source.feedback.filter(sender=owner, decisions=None).update(version=version)
     return copy

@@ -4,7 +4,7 @@ from django.db import transaction
 
 from apps.feedback import recordings
 from apps.feedback.counting import record_of
-from apps.feedback.media import medium_of
+from apps.feedback.media import feedback_medium
 from apps.feedback.models import Feedback, Review, class_of
 from apps.recognition.method import loaded
 from apps.recognition.models import Prediction
@@ -17,7 +17,7 @@ def give_verdict(prediction: Prediction, label: str, share_recording: bool) -> F
         raise InputError("The model made no guess about this file, so there is nothing to correct.")
     if share_recording and not prediction.keeps_file:
         raise InputError("The sound was not kept, so it cannot be shared; send the verdict without it.")
-    medium = medium_of(prediction.version)
+    medium = feedback_medium(prediction.version)
     label = label and class_of(prediction.version, label)
     features = medium.features(prediction, loaded(prediction.version))
     recording = medium.recording(prediction) if share_recording else b""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from apps.feedback.media import medium_of
+from apps.feedback.media import feedback_medium
 from apps.feedback.models import STORED_AS, Retraining
 from apps.feedback.retraining import KIND, lessons_for
 from apps.jobs.workflow import Call, Plan, Stage, Workflow, register
@@ -43,7 +43,7 @@ class Retrain(Workflow[Retraining]):
             )
         original, absence = self.original()
         challenge = Challenge(
-            medium_of(job.root).learner, loaded(job.root), feedback, sides, original, job.feedback_only
+            feedback_medium(job.root).learner, loaded(job.root), feedback, sides, original, job.feedback_only
         )
         challenger = challenge.challenger()
         comparisons = challenge.on_feedback(loaded(job.champion), challenger)
@@ -96,7 +96,7 @@ class Retrain(Workflow[Retraining]):
             source = loaded(self.job.model.versions.defer("weights").get(pk=version))
         except InputError:  # its features are those of another release
             return None
-        return medium_of(self.job.root).translate(stored, source, loaded(self.job.root))
+        return feedback_medium(self.job.root).translate(stored, source, loaded(self.job.root))
 
     def learnt_until(self) -> int:
         """The id of the last feedback that the champion has learnt from."""
@@ -109,7 +109,7 @@ class Retrain(Workflow[Retraining]):
         if root.run is None:
             return None, "The model comes without its clips."
         try:
-            return medium_of(root).original(
+            return feedback_medium(root).original(
                 root.run, loaded(root), lambda share: self.progress(0.3 * share)
             ), ""
         except InputError:
@@ -118,9 +118,10 @@ class Retrain(Workflow[Retraining]):
     def record(self, result: Any) -> None:
         job = self.job
         weights = storage.read_bytes(f"{job.folder}/weights")
-        job.challenger = challenger = add_version(job.model, weights, self.card(result), job.root.run)
-        challenger.operating_point = job.champion.operating_point
-        challenger.save(update_fields=["operating_point"])
+        point = job.champion.operating_point
+        if "promise" in point:  # the thresholds carry over, but what they gave was measured on other weights
+            point = point | {"promise": f"At the thresholds of version {job.champion.number}."}
+        job.challenger = challenger = add_version(job.model, weights, self.card(result), job.root.run, point)
         # It has only beaten the champion that it met.
         unchanged = TrainedModel.objects.filter(pk=job.model_id, champion=job.champion_id).exists()
         promoted = unchanged and not (result["objection"] or job.feedback_only)

@@ -5,7 +5,7 @@ from typing import Any, Self
 from django.db import models
 from django.urls import reverse
 
-from apps.accounts.models import GuardedQuerySet, Shared, SharedQuerySet
+from apps.accounts.models import GuardedQuerySet, M, Shared, SharedQuerySet
 from apps.datasets.models import NAME_LENGTH, DatasetJob, Medium
 from apps.experiments.models import Run
 from apps.jobs.models import Job
@@ -50,7 +50,9 @@ class TrainedModel(Shared):
         self.save(update_fields=["link_token"])
 
 
-class VersionQuerySet(GuardedQuerySet["ModelVersion"]):
+class OfModelQuerySet(GuardedQuerySet[M]):
+    """What belongs to a model is shared with it."""
+
     def visible_to(self, user: Any) -> Self:
         return self.filter(model__in=TrainedModel.objects.visible_to(user))
 
@@ -70,7 +72,7 @@ class ModelVersion(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     weights = models.BinaryField()
 
-    objects = VersionQuerySet.as_manager()
+    objects = OfModelQuerySet.as_manager()
 
     class Meta:
         ordering = ["model_id", "-number"]

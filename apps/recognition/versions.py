@@ -4,6 +4,7 @@ import hashlib
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import orjson
 from django.contrib.auth.models import User
@@ -22,13 +23,24 @@ STARTERS = Path(__file__).parent / "starters"
 
 
 @transaction.atomic
-def add_version(model: TrainedModel, weights: bytes, card: Card, run: Run | None = None) -> ModelVersion:
+def add_version(
+    model: TrainedModel,
+    weights: bytes,
+    card: Card,
+    run: Run | None = None,
+    operating_point: dict[str, Any] | None = None,
+) -> ModelVersion:
     """It answers only once it is promoted."""
     TrainedModel.objects.select_for_update().get(pk=model.pk)
     number = model.versions.aggregate(last=Max("number", default=0))["last"] + 1
     checksum = hashlib.sha256(weights).hexdigest()
     return model.versions.create(
-        number=number, run=run, card=asdict(card), checksum=checksum, weights=weights
+        number=number,
+        run=run,
+        card=asdict(card),
+        operating_point=operating_point or {},
+        checksum=checksum,
+        weights=weights,
     )
 
 

@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 from apps.accounts.access import SignedInRequest, fetch, require_owner
 from apps.accounts.sign_in import sign_in_path
 from apps.feedback import labellers
-from apps.feedback.field import field_report
+from apps.feedback.field_report import field_report
 from apps.feedback.forms import FieldForm, LabellerForm
 from apps.feedback.models import Retraining
 from apps.feedback.retraining import copy_starter, create_retraining

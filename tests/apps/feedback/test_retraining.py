@@ -58,12 +58,12 @@ def trained(run):
 
 def test_helpful_feedback_is_promoted_and_one_click_rolls_it_back(model, music, hear, retrain, pages, api):
     first = model.champion
-    first.operating_point = {"threshold": 0.7}
+    first.operating_point = {"threshold": 0.7, "promise": "Right 90% of the time."}
     first.save()
     hear(model)
     result = retrain(model)
     assert (result["promoted"], model.champion.number) == (True, 2)
-    assert model.champion.operating_point == first.operating_point
+    assert model.champion.operating_point == {"threshold": 0.7, "promise": "At the thresholds of version 1."}
     truth = np.arange(500) % 10
     old, new = (
         np.mean(each.probabilities(strange_hall(music, truth, seed=1)).argmax(axis=1) == truth)
