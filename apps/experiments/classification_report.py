@@ -11,7 +11,7 @@ from apps.experiments.report import Column, Plot, Table, as_text, named_axis
 Scores = Mapping[str, Any]
 """`workers.evaluation.metrics.Scores` as stored."""
 
-SHADES = [[0, "rgba(0,114,178,0)"], [0.02, "rgba(0,114,178,0.16)"], [1, "rgba(0,114,178,1)"]]
+SHADES = [[0, "rgba(0,114,178,0)"], [0.02, "rgba(0,114,178,0.16)"], [1, "rgba(0,114,178,0.7)"]]
 TOP_FEATURES = 12
 
 
@@ -91,7 +91,7 @@ def importance_plot(importance: Sequence[tuple[str, float]]) -> Plot:
         x=shares, y=list(range(len(names))), orientation="h", hovertemplate="%{x:.1%}<extra></extra>"
     )
     layout = {
-        "xaxis": {"title": "Share of all importance", "tickformat": ".1~%"},
+        "xaxis": {"title": "Importance", "tickformat": ".1~%"},
         "yaxis": named_axis(names, autorange="reversed", showgrid=False),
     }
     return Plot("importance", "What it relied on most", go.Figure(bars, layout), "Averaged over the folds.")
