@@ -9,6 +9,7 @@ import shutil
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any
@@ -21,6 +22,7 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.core.serializers import jsonl
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
@@ -31,6 +33,11 @@ from workers.errors import InputError
 FORMAT = 1
 PASSING_MODELS = {"sessions.session", "jobs.worker"}
 SNAPSHOT_TRIES = 3
+
+
+class ExactEncoder(DjangoJSONEncoder):
+    def default(self, o: Any) -> Any:
+        return o.isoformat() if isinstance(o, datetime) else super().default(o)  # Django's drops microseconds
 
 
 def back_up(target: Path) -> None:
@@ -85,7 +92,7 @@ def write_rows(file: IO[bytes]) -> set[str]:
     file.truncate()
     text = io.TextIOWrapper(file, "utf-8")
     with snapshot():
-        serializers.serialize("jsonl", rows(), stream=text)
+        serializers.serialize("jsonl", rows(), stream=text, cls=ExactEncoder)
     text.detach()
     return needed
 

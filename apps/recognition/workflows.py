@@ -40,6 +40,10 @@ class Train(Workflow[Training]):
         job.result = {"model": model.pk, "version": version.number}
         job.save(update_fields=["result"])
 
+    def clean_up(self) -> None:
+        if self.job.is_done:
+            storage.delete_folder(self.job.folder)
+
 
 @register
 class Predict(Workflow[Prediction]):
