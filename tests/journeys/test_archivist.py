@@ -50,7 +50,14 @@ def name_its_joints(page):
         )
     check_page(page)
     page.get_by_role("button", name="Save the names").click()
-    expect(page.get_by_text("Named by the user: 12 points")).to_be_visible()
+    expect_correction(page, "Named by the user: 12 points")
+
+
+def expect_correction(page, text):
+    """The page reloads itself when the correction's job ends, undoing whatever was done meanwhile."""
+    expect(page.get_by_text(text)).to_be_visible()
+    expect(page.get_by_label("Progress")).to_have_count(0)
+    page.wait_for_load_state()
 
 
 def trim_it_and_mark_a_gap(page):
@@ -62,13 +69,13 @@ def trim_it_and_mark_a_gap(page):
     first.fill("1")
     last.fill("300")
     page.get_by_role("button", name="Keep only these frames").click()
-    expect(page.get_by_text("Kept frames 1 to 300 of 360.")).to_be_visible()
+    expect_correction(page, "Kept frames 1 to 300 of 360.")
 
     first.fill("101")
     last.fill("130")
     page.get_by_label("Joint", exact=True).select_option("left_wrist")
     page.get_by_role("button", name="Mark as missing").click()
-    expect(page.get_by_text("Missing 0.8%")).to_be_visible()
+    expect_correction(page, "Missing 0.8%")
     check_page(page)
 
 
