@@ -1,0 +1,45 @@
+"""What each release stored opens, whole, in this one."""
+
+import json
+import shutil
+import tarfile
+from pathlib import Path
+
+import pytest
+import requests
+
+from tests.upgrades.record import observe, verdicts
+
+RECORDINGS = sorted(Path(__file__).parent.glob("*.tar.xz"))
+
+
+def holds(now, then):
+    """A later release may say more, but nothing else."""
+    if isinstance(then, dict):
+        return all(key in now and holds(now[key], value) for key, value in then.items())
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+@pytest.mark.parametrize("kept_as", ["data folder", "backup"])
+@pytest.mark.parametrize("recording", RECORDINGS, ids=lambda path: path.name)
+def test_it_opens_whole(installation, recording, kept_as):
+    with tarfile.open(recording) as archive:
+        archive.extractall(installation.folder, filter="data")
+    expected = json.loads((installation.folder / "expected.json").read_text())
+    if kept_as == "backup":
+        shutil.rmtree(installation.folder / "data")
+        installation.command("restore", "backup.zip").check_returncode()
+    server = installation.serve(workers=0)
+
+    chances = expected.pop("verdicts")
+    for part, now in observe(server).items():
+        assert holds(now, expected[part]), part
+    assert verdicts(server) == {name: pytest.approx(then, abs=1e-3) for name, then in chances.items()}
+    pages = [f"runs/{run}/" for run in expected["runs"]]
+    pages += [f"clips/{clip['id']}/{part}" for clip in expected["clips"] for part in ("", "original")]
+    with requests.Session() as browser:
+        browser.get(server.link)
+        for page in pages:
+            assert browser.get(f"{server.url}/{page}", allow_redirects=False).status_code == 200, page
