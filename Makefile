@@ -23,7 +23,7 @@ benchmark: .venv/installed-dev
 	$(BIN)/python -m benchmarks
 
 pins: .venv/installed
-	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate --quiet --output-file constraints.txt
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --fork-strategy fewest --python-version 3.11 --no-header --no-annotate --quiet --output-file constraints.txt
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(None if (3, 11) <= sys.version_info < (3, 14) else "Dancesite needs Python 3.11 to 3.13: try make PYTHON=python3.13")'
