@@ -93,7 +93,7 @@ def time_listeners() -> None:
     path = product.api("POST", f"models/{model['id']}/publish/", json={"published": True})["public_path"]
     address = f"{product.url}/api/v1{path}"
     idle, idle_errors = ballroom(address)
-    searches = [queue(product, "reconstruction", {"recipe": "paper", "seed": seed}) for seed in range(4)]
+    searches = [queue(product, "reconstruction", {"recipe": "paper", "seed": seed}) for seed in range(20)]
     time.sleep(5)
     busy, busy_errors = ballroom(address)
     assert product.api("GET", searches[-1])["status"] != "done", "the searches ended too soon"

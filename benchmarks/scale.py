@@ -26,9 +26,10 @@ CLIPS, RUNS, FEEDBACK, MINUTES, FRAMES = 1200, 100, 10_000, 12, 3500
 def write_inputs(size: int) -> Path:
     folder = scratch()
     takes = list(islice(product(range(10_000), range(10), STYLES), CLIPS * size))
-    files = {f"{style}/{dancer}-{n}.npz": dance_file(style, dancer, n) for dancer, n, style in takes}
+    for dancer, n, style in takes:  # one at a time: a child's peak memory starts from ours
+        write_files(folder / "clips", {f"{style}/{dancer}-{n}.npz": dance_file(style, dancer, n)})
     rows = [f"{style}/{dancer}-{n}.npz,{dancer}" for dancer, n, style in takes]
-    write_files(folder / "clips", files | {"manifest.csv": "\n".join(["file,dancer", *rows]).encode()})
+    write_files(folder / "clips", {"manifest.csv": "\n".join(["file,dancer", *rows]).encode()})
     capture = synthetic_dance(STYLES[0], 0, 0, seconds=FRAMES * size / 30)
     np.savez(folder / "capture.npz", positions=capture.positions, fps=capture.fps)
     songs = [synthetic_song(rhythm, seconds=60) for rhythm in ("waltz", "tango", "jive")]

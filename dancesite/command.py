@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from django.apps import apps
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management.sql import emit_post_migrate_signal
 from django.db import OperationalError, connection
 from django.db.migrations.executor import MigrationExecutor
 from tqdm import tqdm
@@ -22,7 +24,21 @@ def migrate_if_needed() -> None:
         from filelock import FileLock
 
         with FileLock(settings.DATA_DIR / "migrate.lock"):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+            if not connection.introspection.table_names():
+                create_tables(executor)
+            else:
+                call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def create_tables(executor: MigrationExecutor) -> None:
+    """An empty database gets today's tables at once, without their history and its data migrations."""
+    with connection.schema_editor() as editor:
+        for model in [executor.recorder.Migration, *apps.get_models()]:
+            if not model._meta.proxy:
+                editor.create_model(model)
+        record = executor.recorder.Migration
+        record.objects.bulk_create(record(app=app, name=name) for app, name in executor.loader.graph.nodes)
+    emit_post_migrate_signal(0, False, connection.alias)
 
 
 @contextmanager

@@ -16,11 +16,12 @@ class Run(DatasetJob):
     options = models.JSONField(default=dict)
     summary = models.JSONField(default=dict, blank=True, help_text="The main figures of the result.")
     versions = models.JSONField(default=dict, blank=True)
-    clips = models.JSONField(
-        default=list, help_text="The clips, labels and fields as they were at the start."
-    )
     inputs = models.JSONField(
         default=dict, blank=True, help_text="Whatever else its kind took from the dataset at the start."
+    )
+    # Last, since SQLite reads through a large value to reach the columns after it.
+    clips = models.JSONField(
+        default=list, help_text="The clips, labels and fields as they were at the start."
     )
 
     def __str__(self) -> str:

@@ -1,5 +1,6 @@
 """Running a job from a command, without a server: the same steps, claimed by forked processes."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -67,6 +68,7 @@ def attend(job: Job) -> None:
 
 def fork_helper(job_id: int) -> BaseProcess:
     connections.close_all()  # a connection must not be shared across a fork
+    gc.freeze()  # or each helper's collector would copy every page that it shares with us
     helper = multiprocessing.get_context("fork").Process(target=help_with, args=[job_id, os.getpid()])
     helper.start()
     return helper

@@ -25,7 +25,7 @@ def start_run(server, dataset):
     """Returns once a worker is in the middle of it."""
     run = server.api("POST", "runs/", json={"dataset": dataset, "kind": "style", "options": SLOW_RUN})
     address = f"runs/{run['id']}/"
-    wait_for(lambda: "folds" in server.api("GET", address)["activity"])
+    wait_for(lambda: server.api("GET", address)["activity"].startswith("Training"))
     return address
 
 
