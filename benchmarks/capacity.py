@@ -9,8 +9,10 @@ from typing import Any
 import numpy as np
 import requests
 
-from benchmarks.side_by_side import SAMPLES, Product, aist_folder, compare, seconds
+from benchmarks.reconstruction import lengthened
+from benchmarks.side_by_side import SAMPLES, Product, aist_folder, compare, job_seconds, scratch, seconds
 from workers.audio.decoding import read_sound
+from workers.motion.exports import npz_bytes
 
 LISTENERS = 100
 POST_EVERY = 3
@@ -22,16 +24,18 @@ WORK = {
         "style",
         {"classifier": "rf", "folds": 10, "hold_out": "take", "segments": 4},
     ),
-    "Search": ("reconstruction", {"recipe": "paper"}),
+    "Search of 3,341 frames": ("reconstruction", {"recipe": "paper", "clip": "short"}),
+    "Search of 12,000 frames": ("reconstruction", {"recipe": "paper", "clip": "long"}),
 }
 
 
 def filled_product() -> Product:
     product = Product()
     product.json("import_clips", aist_folder(), "--dataset", "style")
-    product.json(
-        "import_clips", SAMPLES / "long_captures" / "solo_mediapipe.csv", "--dataset", "reconstruction"
-    )
+    folder = scratch()
+    for name, frames in (("short", 3341), ("long", 12_000)):
+        (folder / f"{name}.npz").write_bytes(npz_bytes(lengthened("solo_mediapipe.csv", frames)))
+    product.json("import_clips", folder, "--dataset", "reconstruction")
     return product
 
 
@@ -45,7 +49,7 @@ def time_work(workers: int) -> dict[str, float]:
     product = filled_product().serve(workers)
 
     def run(kind: str, options: dict[str, Any]) -> float:
-        return seconds(lambda: product.finished(queue(product, kind, options), 3600, poll=0.5))
+        return job_seconds(product.finished(queue(product, kind, options), 3600, poll=1))
 
     times = {name: run(*work) for name, work in WORK.items()}
     product.stop()
@@ -93,7 +97,10 @@ def time_listeners() -> None:
     path = product.api("POST", f"models/{model['id']}/publish/", json={"published": True})["public_path"]
     address = f"{product.url}/api/v1{path}"
     idle, idle_errors = ballroom(address)
-    searches = [queue(product, "reconstruction", {"recipe": "paper", "seed": seed}) for seed in range(20)]
+    searches = [
+        queue(product, "reconstruction", {"recipe": "paper", "clip": "long", "seed": seed})
+        for seed in range(4)
+    ]
     time.sleep(5)
     busy, busy_errors = ballroom(address)
     assert product.api("GET", searches[-1])["status"] != "done", "the searches ended too soon"

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.side_by_side import Product, aist_folder, compare, scratch, seconds
+from benchmarks.side_by_side import Product, aist_folder, compare, job_seconds, scratch, seconds
 from workers.motion.reading import read_motions
 from workers.style.paper_recipe import PaperRecipe
 
@@ -62,7 +62,7 @@ def time_runs() -> None:
     def run(hold_out: str) -> None:
         options = {"recipe": "paper", "classifier": "gb", "hold_out": hold_out}
         queued = product.api("POST", "runs/", json={"dataset": dataset, "kind": "style", "options": options})
-        runs.append(product.finished(f"runs/{queued['id']}/", 1800, poll=0.25))
+        runs.append(product.finished(f"runs/{queued['id']}/", 1800, poll=1))
         print(
             "  hold_out={hold_out}: {accuracy:.1%} ± {accuracy_spread:.1%} in {folds} folds".format(
                 **runs[-1]["summary"]
@@ -74,7 +74,8 @@ def time_runs() -> None:
             path: path.stat().st_mtime_ns for path in product.folder.glob("data/files/**/derived/*/*.npz")
         }
 
-    ours = seconds(lambda: run("take"))
+    run("take")
+    ours = job_seconds(runs[0])
     cached = feature_files()
     prepared = prepare_plain_fits(product.api("GET", f"runs/{runs[0]['id']}/files/result.json"))
     baseline = seconds(lambda: plain("fit_folds", prepared, WORKERS))

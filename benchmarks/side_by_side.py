@@ -8,10 +8,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from datetime import datetime
 from functools import cache
 from pathlib import Path
+from typing import Any, Self
+
+import requests
 
 from tests.support.server import Installation
+from tests.support.services import wait_for
 
 SAMPLES = Path(os.environ.get("DANCESITE_SAMPLES", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -39,6 +44,12 @@ class Product(Installation):
         )
         atexit.register(self.stop)
 
+    def serve(self, workers: int = 1) -> Self:
+        """Returns once the workers are up, as they are on a server that has been running."""
+        super().serve(workers)
+        wait_for(lambda: requests.get(f"{self.url}/healthz", timeout=30).json()["workers"] > workers)
+        return self
+
 
 def seconds(work: Callable[[], object], repeats: int = 1) -> float:
     """The best of some repeats, by the clock."""
@@ -59,3 +70,10 @@ def compare(what: str, ours: float, baseline: float, against: str, goal: str = "
         f"{what}: {ours:.3g} s; {against}: {baseline:.3g} s; {ratio}" + (f" ({goal})" if goal else ""),
         flush=True,
     )
+
+
+def job_seconds(job: dict[str, Any]) -> float:
+    """From being queued to being done, by the server's clock, so that polling for it can be sparing."""
+    return (
+        datetime.fromisoformat(job["finished_at"]) - datetime.fromisoformat(job["created_at"])
+    ).total_seconds()

@@ -1,5 +1,7 @@
 """The embedded broker: kombu's SQL transport on a SQLite file of its own."""
 
+import math
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,6 +14,8 @@ from sqlalchemy.exc import IntegrityError
 
 
 class Channel(sqlalchemy.Channel):
+    delivered_at = -math.inf
+
     def _engine_from_config(self) -> Engine:
         engine = super()._engine_from_config()
 
@@ -33,6 +37,7 @@ class Channel(sqlalchemy.Channel):
 
     def _get(self, queue: str, timeout: float | None = None) -> Any:
         message = super()._get(queue)
+        Channel.delivered_at = time.monotonic()
         # kombu only hides a delivered message, so the file would grow for ever.
         self.session.query(self.message_cls).filter_by(visible=False).delete()
         self.session.commit()
@@ -41,4 +46,8 @@ class Channel(sqlalchemy.Channel):
 
 class Transport(sqlalchemy.Transport):
     Channel = Channel
-    polling_interval = 0.1
+
+    @property
+    def polling_interval(self) -> float:
+        """Eager while work is about, since a search waits here between its generations."""
+        return 0.015 if time.monotonic() - Channel.delivered_at < 3 else 0.1

@@ -52,7 +52,7 @@ def spawn(command: Sequence[str]) -> subprocess.Popen[bytes]:
         [sys.executable, "-P", "-m", "dancesite", *command],
         stdin=subprocess.PIPE,
         env={**os.environ, SUPERVISED: "1"},
-        start_new_session=True,
+        process_group=0,  # not a session: Linux shares the cores by session, whatever a worker's niceness
     )
 
 

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from workers.reconstruction.recipes import Recipe
 
 CANDIDATES_PER_STEP = 10
+FEWEST_STEPS = 8
 DEMO = {"repeats": 2, "population": 10, "generations": 6, "max_states": 8, "max_mixtures": 8}
 
 
@@ -94,10 +95,12 @@ class Reconstruction(PerformanceExperiment):
         until: float,
     ) -> Generator[Stage, list[Any], None]:
         """One stage of fits, dealt out so that large and small models mix. Adds to `trials`."""
-        steps = min(len(candidates), max(2, math.ceil(len(candidates) / CANDIDATES_PER_STEP)))
+        steps = min(len(candidates), max(FEWEST_STEPS, math.ceil(len(candidates) / CANDIDATES_PER_STEP)))
         by_size = sorted(candidates, key=lambda each: (each.family == "gmm") * each.states * each.mixtures)
         seconds = self.seconds_left(trials) / steps if self.options["minutes"] else None
-        calls = [Call(self.fit, candidates=by_size[step::steps], seconds=seconds) for step in range(steps)]
+        # The steps with the largest models go first, so that the workers finish together.
+        hands = [by_size[-1 - step :: -steps][::-1] for step in range(steps)]
+        calls = [Call(self.fit, candidates=hand, seconds=seconds) for hand in hands]
         preview = search_state(search, trials, [])
         batches = yield Stage(f"{activity}: {len(trials):,} candidates fitted", calls, until, preview)
         fitted = [trial for batch in batches for trial in batch]
