@@ -48,6 +48,6 @@ class Transport(sqlalchemy.Transport):
     Channel = Channel
 
     @property
-    def polling_interval(self) -> float:
+    def polling_interval(self) -> float:  # type: ignore[override]
         """Eager while work is about, since a search waits here between its generations."""
         return 0.015 if time.monotonic() - Channel.delivered_at < 3 else 0.1

@@ -33,10 +33,11 @@ def migrate_if_needed() -> None:
 def create_tables(executor: MigrationExecutor) -> None:
     """An empty database gets today's tables at once, without their history and its data migrations."""
     with connection.schema_editor() as editor:
-        for model in [executor.recorder.Migration, *apps.get_models()]:
+        record = executor.recorder.Migration
+        editor.create_model(record)
+        for model in apps.get_models():
             if not model._meta.proxy:
                 editor.create_model(model)
-        record = executor.recorder.Migration
         record.objects.bulk_create(record(app=app, name=name) for app, name in executor.loader.graph.nodes)
     emit_post_migrate_signal(0, False, connection.alias)
 

@@ -177,7 +177,7 @@ def test_what_a_step_writes_after_its_job_was_deleted_is_removed(job, during):
 
 def test_log_lines_carry_the_job(job, during, caplog):
     caplog.handler.addFilter(NameTheJob())
-    during(lambda workflow, number: logging.getLogger("a.library").warning("careful"))
+    during(lambda workflow, number: logging.getLogger("sklearn").warning("careful"))
     work()
     assert [record.job for record in caplog.records] == [job.pk] * 3
 
