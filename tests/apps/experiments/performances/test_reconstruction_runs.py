@@ -49,8 +49,8 @@ def test_an_interrupted_run_shows_its_curve_and_ends_as_a_repeat_does(takes, reb
     bundle = pages.get(f"/runs/{rebuilt.pk}/files/bundle.json").content
     run = repeat_run(takes.owner, takes, ContentFile(bundle))
     lifecycle.start(run)
-    for _ in range(4):
-        perform_next(run.pk)
+    while not run.steps.filter(stage=1, position=1).exists():
+        assert perform_next(run.pk)
     assert "Search 2" in pages.get(f"/runs/{run.pk}/live-plots/").json()[0]["figure"]
     lifecycle.cancel(run)
     run.refresh_from_db()
