@@ -1,4 +1,4 @@
-"""Keeps `dancesite` subcommands running as child processes, and stops them together."""
+"""Keeps Python modules running as child processes, and stops them together."""
 
 import os
 import signal
@@ -24,6 +24,7 @@ class Supervisor:
             signal.signal(number, lambda *_: self.stopping.set())
 
     def start(self, *commands: Sequence[str]) -> None:
+        """Each is a module's name and its arguments."""
         self.commands += commands
         self.children += map(spawn, commands)
 
@@ -49,7 +50,7 @@ class Supervisor:
 
 def spawn(command: Sequence[str]) -> subprocess.Popen[bytes]:
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", "dancesite", *command],
+        [sys.executable, "-P", "-m", *command],
         stdin=subprocess.PIPE,
         env={**os.environ, SUPERVISED: "1"},
         process_group=0,  # not a session: Linux shares the cores by session, whatever a worker's niceness

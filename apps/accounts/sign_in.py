@@ -39,7 +39,8 @@ def acting_user(username: str | None) -> User:
 
 
 def sign_in_path(user: User) -> str:
-    return reverse("sign-in-link", args=[user.pk, tokens.make_token(user)])
+    own_urls = "apps.accounts.urls"  # the whole site's would load every view into `serve`'s first process
+    return reverse("sign-in-link", own_urls, args=[user.pk, tokens.make_token(user)])
 
 
 def site_address(port: int) -> str:

@@ -39,13 +39,14 @@ class Command(command.Command):
         site = use_own_certificate(https.lower(), port) if https else site_address(port)
         user = first_user()
         supervisor = Supervisor(on_crash=lambda pid: release([pid], crashed=True))
-        supervisor.start(["web", "--host", host, "--port", str(port)])
+        supervisor.start(["dancesite.web", host, str(port)])
         try:
             path = "/" if user.has_usable_password() else sign_in_path(user)
             while not (is_listening(host, port) or supervisor.stopping.wait(0.05)):
                 if supervisor.children[0].poll() is not None:
                     raise InputError("The web server could not start; the reason is above.")
-            supervisor.start(["worker", "--queues", Queue.IMPORTS], *[["worker"]] * workers)
+            worker = ["dancesite", "worker"]
+            supervisor.start([*worker, "--queues", Queue.IMPORTS], *[worker] * workers)
             self.stdout.write(f"Dancesite is running, with its data in {settings.DATA_DIR}. Ctrl-C stops it.")
             self.stdout.write(f"Open {site}{path}")
             self.stdout.flush()
