@@ -3,6 +3,7 @@
 import io
 import struct
 import wave
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +15,7 @@ _MAGIC = b"DSND"
 _VERSION = 1
 _HEADER = struct.Struct("<4sHIf")  # magic, version, rate, peak
 _FULL_SCALE = 32767
+_BLOCK = 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +28,11 @@ class Sound:
     def seconds(self) -> float:
         return len(self.samples) / self.rate
 
+    @property
+    def peak(self) -> float:
+        """1 for silence, so that it can be divided by."""
+        return float(max(self.samples.max(initial=0), -self.samples.min(initial=0))) or 1.0
+
     def middle(self, seconds: int) -> FloatArray:
         """The samples of at most this many seconds."""
         spare = max(len(self.samples) - seconds * self.rate, 0)
@@ -33,8 +40,10 @@ class Sound:
 
 
 def sound_to_bytes(sound: Sound) -> bytes:
-    peak, steps = _sixteen_bits(sound)
-    return _HEADER.pack(_MAGIC, _VERSION, sound.rate, peak) + steps
+    file = io.BytesIO()
+    file.write(_HEADER.pack(_MAGIC, _VERSION, sound.rate, sound.peak))
+    file.writelines(_sixteen_bits(sound))
+    return file.getvalue()
 
 
 def sound_from_bytes(data: bytes) -> Sound:
@@ -52,13 +61,13 @@ def sound_to_wav(sound: Sound) -> bytes:
     file = io.BytesIO()
     with wave.open(file, "wb") as writer:
         writer.setparams((1, 2, sound.rate, 0, "NONE", ""))
-        writer.writeframes(_sixteen_bits(sound)[1])
+        for block in _sixteen_bits(sound):
+            writer.writeframes(block)
     return file.getvalue()
 
 
-def _sixteen_bits(sound: Sound) -> tuple[float, bytes]:
-    """16-bit samples scaled to their peak, so that quiet sound keeps its detail and none is clipped."""
-    peak = float(np.abs(sound.samples).max(initial=0)) or 1.0
-    scaled = sound.samples / peak
-    scaled *= _FULL_SCALE
-    return peak, np.rint(scaled, out=scaled).astype("<i2").tobytes()
+def _sixteen_bits(sound: Sound) -> Iterator[bytes]:
+    """Scaled to the peak, so that quiet sound keeps its detail. In blocks, since an evening is 0.5 GB."""
+    peak = sound.peak
+    for start in range(0, len(sound.samples), _BLOCK):
+        yield np.rint(sound.samples[start : start + _BLOCK] / peak * _FULL_SCALE).astype("<i2").tobytes()

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 import soundfile
@@ -74,6 +76,16 @@ def test_the_stored_form_keeps_sixteen_bits_of_any_level(samples):
     assert restored.samples == pytest.approx(
         samples, abs=float(np.abs(samples).max(initial=0)) / 32_000 + 1e-37
     )
+
+
+def test_storing_a_long_sound_takes_little_more_memory_than_its_stored_form():
+    sound = Sound(np.sin(np.arange(16_000 * 1200, dtype=np.float32)), 16_000)
+    tracemalloc.start()
+    stored = sound_to_bytes(sound)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 1.5 * len(stored)
+    assert np.abs(sound_from_bytes(stored).samples - sound.samples).max() < 1 / 32_000
 
 
 def test_an_unknown_stored_form_is_refused():
