@@ -40,6 +40,7 @@ def add_feedback(count: int) -> None:
     for _ in range(count):
         guess, other = chance.sample(version.card["classes"], 2)
         verdict, label = chance.choices([("", ""), ("right", guess), ("wrong", other)], [5, 4, 1])[0]
+        review = chance.choices(["waiting", "accepted", "rejected"], [2, 7, 1])[0] if verdict else "waiting"
         records.append(
             Feedback(
                 event=uuid.uuid4(),
@@ -52,6 +53,8 @@ def add_feedback(count: int) -> None:
                 confidence=chance.random(),
                 verdict=verdict,
                 label=label,
+                review=review,
+                reviewed_label=label if review == "accepted" else "",
                 fingerprint=uuid.uuid4().hex if verdict else "",
                 features=bytes(500) if verdict else b"",
             )
@@ -76,6 +79,8 @@ def main(runs: int, feedback: int) -> None:
         "The recording's page": Clip.objects.get(name="evening").get_absolute_url(),
         "Field dashboard": "/field/",
         "Feedback list": "/admin/feedback/feedback/",
+        "Feedback list, filtered": "/admin/feedback/feedback/?review=waiting&verdict__exact=wrong",
+        "Review queue": "/review/feedback/feedback/queue/",
         "API: clips": f"/api/v1/clips/?dataset={clips.pk}",
         "API: runs": "/api/v1/runs/",
         "API: feedback": "/api/v1/feedback/",

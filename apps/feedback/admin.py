@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
-from django.db.models import Count, OuterRef, Q, Subquery
+from django.db.models import Count, OuterRef, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path, reverse
@@ -13,8 +13,7 @@ from django.utils.decorators import method_decorator
 from django.utils.html import format_html
 
 from apps.accounts.admin import GuardedAdmin
-from apps.feedback import recordings, reviewing
-from apps.feedback.admin_filters import AttentionFilter, ClassFilter, ModelFilter, ReviewFilter
+from apps.feedback import admin_filters, recordings, reviewing
 from apps.feedback.models import NO_CLASS, Assignment, Decision, Feedback, Retraining, Review
 from apps.feedback.views.queue import ReviewQueue
 from apps.jobs.admin import JobAdmin, RecordAdmin
@@ -58,13 +57,13 @@ class FeedbackAdmin(ReviewerAdmin):
     list_display = ["item", "guessed", "says", "reviewed", "by", "duplicates", "version", "device", "day"]
     list_display_links = None
     list_filter = [
-        ReviewFilter,
-        ModelFilter,
+        admin_filters.ReviewFilter,
+        admin_filters.ModelFilter,
         "verdict",
-        AttentionFilter,
-        ("guess", ClassFilter),
-        ("label", ClassFilter),
-        "device",
+        admin_filters.AttentionFilter,
+        admin_filters.GuessFilter,
+        admin_filters.LabelFilter,
+        admin_filters.DeviceFilter,
         "day",
     ]
     exclude = ["features", "sender"]
@@ -75,15 +74,21 @@ class FeedbackAdmin(ReviewerAdmin):
         return super().get_queryset(request).select_related("version__model").defer(*bulky)
 
     def get_queryset(self, request: HttpRequest) -> Any:
-        feedback = self.reviewable(request)
         alike = Feedback.objects.filter(
             fingerprint=OuterRef("fingerprint"), version__model=OuterRef("version__model")
         )
         copies = alike.filter(fingerprint__gt="").values("fingerprint").annotate(count=Count("pk")).order_by()
-        return feedback.annotate(
-            copies=Subquery(copies.values("count")),
-            flagged=Q(listener__in=reviewing.doubtful_listeners(feedback)),
-        )
+        return self.reviewable(request).annotate(copies=Subquery(copies.values("count")))
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        """Only this page's listeners are weighed up, however many there are in all."""
+        changelist = super().get_changelist_instance(request)
+        shown = changelist.result_list
+        theirs = self.reviewable(request).filter(listener__in={feedback.listener for feedback in shown})
+        doubtful = set(reviewing.doubtful_listeners(theirs))
+        for feedback in shown:
+            feedback.flagged = feedback.listener in doubtful
+        return changelist
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         """Filtering by sender would tell reviewers who a listener is."""

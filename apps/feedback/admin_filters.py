@@ -1,10 +1,17 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 
-from apps.feedback.models import Review, reviewable_models
-from apps.recognition.models import TrainedModel
+from apps.feedback.devices import DEVICES, OTHER_DEVICE, UPLOADED
+from apps.feedback.models import Feedback, Review, reviewable_models
+from apps.feedback.reviewing import doubtful_listeners
+from apps.recognition.models import ModelVersion, TrainedModel
+
+
+def listed_models(request: HttpRequest) -> QuerySet[TrainedModel]:
+    return TrainedModel.objects.all() if request.user.is_superuser else reviewable_models(request.user)
 
 
 class ReviewFilter(admin.SimpleListFilter):
@@ -25,27 +32,46 @@ class ModelFilter(admin.SimpleListFilter):
     title = parameter_name = "model"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[Any]:
-        models = TrainedModel.objects.all() if request.user.is_superuser else reviewable_models(request.user)
-        return list(models.values_list("pk", "name"))
+        return list(listed_models(request).values_list("pk", "name"))
 
     def queryset(self, request: HttpRequest, feedback: Any) -> Any:
         chosen = [pk for pk, _ in self.lookup_choices if str(pk) == self.value()]
         return feedback.filter(version__model__in=chosen) if self.value() else feedback
 
 
-class ClassFilter(admin.AllValuesFieldListFilter):
-    """Without the empty value, which would be a link with no text."""
+class KnownValuesFilter(admin.SimpleListFilter):
+    """Django's own filter for a field would read every record to find its values."""
 
-    def choices(self, changelist: Any) -> Any:
-        return (choice for choice in super().choices(changelist) if choice["display"])
+    def queryset(self, request: HttpRequest, feedback: Any) -> Any:
+        return feedback.filter(**self.used_parameters)
+
+
+class GuessFilter(KnownValuesFilter):
+    title, parameter_name = "what the model said", "guess"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[Any]:
+        with_feedback = Exists(Feedback.objects.filter(version=OuterRef("pk")))
+        versions = ModelVersion.objects.filter(with_feedback, model__in=listed_models(request))
+        names = {name for classes in versions.values_list("card__classes", flat=True) for name in classes}
+        return [(name, name) for name in sorted(names)]
+
+
+class LabelFilter(GuessFilter):
+    title, parameter_name = "what the listener says", "label"
+
+
+class DeviceFilter(KnownValuesFilter):
+    title = parameter_name = "device"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[Any]:
+        return [(name, name) for name in (*DEVICES.values(), OTHER_DEVICE, UPLOADED)]
 
 
 class AttentionFilter(admin.SimpleListFilter):
-    """By what `FeedbackAdmin` annotates."""
-
     title, parameter_name = "what it has", "has"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[Any]:
+        self.doubtful = Q(listener__in=doubtful_listeners(model_admin.reviewable(request)))
         return [
             ("recording", "A recording"),
             ("duplicates", "Duplicates"),
@@ -60,7 +86,7 @@ class AttentionFilter(admin.SimpleListFilter):
             case "duplicates":
                 return feedback.filter(copies__gt=1)
             case "flag":
-                return feedback.filter(flagged=True)
+                return feedback.filter(self.doubtful)
             case "no-flag":
-                return feedback.filter(flagged=False)
+                return feedback.exclude(self.doubtful)
         return feedback

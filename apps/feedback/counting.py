@@ -6,11 +6,10 @@ from uuid import UUID
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from apps.feedback.devices import UPLOADED
 from apps.feedback.models import Feedback, Outcome
 from apps.jobs.models import Status
 from apps.recognition.models import Prediction
-
-DEVICE = "Uploaded file"
 
 
 def pseudonym(name: str) -> UUID:
@@ -43,7 +42,7 @@ def record_of(prediction: Prediction) -> Feedback:
         "version_id": prediction.version_id,
         "listener": pseudonym(f"user {prediction.owner_id}"),
         "sender_id": prediction.owner_id,
-        "device": DEVICE,
+        "device": UPLOADED,
         "day": timezone.localdate(prediction.created_at),
     }
     return Feedback.objects.update_or_create(  # a failed prediction may be retried

@@ -60,7 +60,7 @@ class FeedbackQuerySet(GuardedQuerySet["Feedback"]):
         return self.visible_to(user)
 
     def judged(self) -> Self:
-        return self.exclude(verdict="")
+        return self.filter(verdict__gt="")  # unlike “not equal”, an index can seek this
 
     def waiting(self) -> Self:
         return self.judged().filter(review=Review.WAITING)
@@ -101,6 +101,9 @@ class Feedback(models.Model):
     class Meta:
         ordering = ["-pk"]
         verbose_name_plural = "feedback"
+        indexes = [  # the rows are wide, and lists count them on every page
+            models.Index(fields=["review", "verdict", "version", "reviewed_label"], name="feedback_by_review")
+        ]
 
     def __str__(self) -> str:
         return f"Feedback {self.pk}"
