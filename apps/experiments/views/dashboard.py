@@ -16,13 +16,12 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     datasets = Dataset.objects.visible_to(request.user).select_related("owner")
     runs = Run.objects.visible_to(request.user).select_related("dataset")
     recent = list(runs.defer(*BULKY_FIELDS)[:8])
-    latest = runs.filter(status=Status.DONE).order_by("-finished_at").values_list("pk", flat=True).first()
-    latest_run = runs.get(pk=latest) if latest else None
+    latest = runs.filter(status=Status.DONE).defer(*BULKY_FIELDS).order_by("-finished_at").first()
     context = {
         "cards": [(dataset, summarise(dataset)) for dataset in datasets[:6]],
         "runs": recent,
-        "latest": latest_run,
-        "report": experiment_of(latest_run).report() if latest_run else None,
+        "latest": latest,
+        "draw_report": lambda: experiment_of(latest).report() if latest else None,
         "demo": Job.objects.visible_to(request.user).filter(kind=Demo.kind).first(),
         "has_demo": datasets.filter(synthetic=True).exists(),
     }
