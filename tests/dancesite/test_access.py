@@ -1,86 +1,29 @@
 """Every address, as each kind of visitor. A new address is covered without being listed."""
 
-import re
-
 import pytest
 from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.models import User
-from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import reverse
 
-from apps.datasets.models import Correction, Dataset
+from apps.datasets.models import Dataset
 from apps.experiments.bundle import bundle_of
 from apps.experiments.exports import as_json
-from apps.feedback.models import Feedback, Retraining
-from apps.recognition.method import Card
-from apps.recognition.models import TrainedModel, Training
-from apps.recognition.predicting import predict
-from apps.recognition.versions import add_version, promote, starter_for
 from tests.support.app import import_files
+from tests.support.everything import OPEN_TO_ALL, SECRET, addresses, one_of_everything
 from tests.support.files import dance_file
 
-SECRET = "Studio"
-"""The name of the owner's dataset and model."""
-OPEN_TO_ALL = re.compile(
-    r"/(sign-in/|sign-out/|healthz|certificate.crt|listen/|api/v1/(schema|docs|listen)/)"
-)
 METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
 
 
 @pytest.fixture
 def things(run, monkeypatch):
-    """One of everything that the owner can have, by the word that its addresses start with."""
-    dances, starter = run.dataset, starter_for(run.owner, "motion").champion
-    model = TrainedModel.objects.create(owner=run.owner, name=SECRET, medium="motion")
-    promote(add_version(model, bytes(starter.weights), Card(**starter.card), run))
-    training = Training.objects.create(kind="training", owner=run.owner, dataset=dances, run=run)
-    prediction = predict(dances.owner, ContentFile(dance_file(), "a.npz"), model, None)
-    correction = Correction.objects.create(kind="correction", owner=dances.owner, dataset=dances, changes={})
-    retraining = Retraining.objects.create(
-        kind="retraining", owner=run.owner, model=model, champion=model.champion, root=model.champion
-    )
+    things = one_of_everything(run)
     monkeypatch.setattr(transaction, "on_commit", lambda action, **options: None)  # each request is undone
-    upload = dances.uploads.get()
-    return {
-        "datasets": dances,
-        "clips": dances.clips.first(),
-        "imports": upload,
-        "uploads": upload,
-        "corrections": correction,
-        "runs": run,
-        "trainings": training,
-        "models": model,
-        "versions": model.champion,
-        "classify": prediction,
-        "predictions": prediction,
-        "feedback": Feedback.objects.get(),
-        "retrainings": retraining,
-    }
-
-
-def routes(patterns=None, prefix="/"):
-    for entry in get_resolver().url_patterns if patterns is None else patterns:
-        route = prefix + str(entry.pattern).strip("^$").replace("/?", "/")
-        if not isinstance(entry, URLResolver):
-            yield re.sub(
-                r"\(\?P<(\w+)>.*?\)|<(?:\w+:)?(\w+)>", lambda found: f"<{found[1] or found[2]}>", route
-            )
-        elif entry.app_name != "admin":
-            yield from routes(entry.url_patterns, route)
-
-
-def addresses(things):
-    """Each address, with the thing that it is about if there is one."""
-    for route in routes():
-        thing = None
-        if "<pk>" in route and not OPEN_TO_ALL.match(route):
-            thing = things[re.search(r"([\w-]+)/<pk>", route)[1]]
-        address = route.replace("<pk>", str(thing.pk if thing else 1)).replace("<name>", "result.json")
-        yield re.sub(r"<\w+>", "1", address), thing
+    return things
 
 
 def visit(client, method, address, *arguments, **options):
