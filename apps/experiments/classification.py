@@ -34,10 +34,6 @@ class Prediction:
     probabilities: Sequence[float]
 
 
-def labels_of(clips: Sequence[ClipRecord]) -> list[str]:
-    return [clip.label for clip in clips]
-
-
 def fields_of(clips: Sequence[ClipRecord]) -> dict[str, list[str]]:
     names = sorted({name for clip in clips for name in clip.fields})
     return {name: [clip.fields.get(name, "") for clip in clips] for name in names}

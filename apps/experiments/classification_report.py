@@ -7,17 +7,13 @@ import numpy as np
 import plotly.graph_objects as go
 
 from apps.experiments.report import Column, Plot, Table, as_text, named_axis
+from workers.names import listing, spoken
 
 Scores = Mapping[str, Any]
 """`workers.evaluation.metrics.Scores` as stored."""
 
 SHADES = [[0, "rgba(0,114,178,0)"], [0.02, "rgba(0,114,178,0.16)"], [1, "rgba(0,114,178,0.7)"]]
 TOP_FEATURES = 12
-
-
-def listing(names: Sequence[str]) -> str:
-    names = [name.replace("_", " ") for name in names]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
 def with_spread(score: Mapping[str, Any]) -> str:
@@ -35,7 +31,7 @@ def sharing_note(shared: Mapping[str, float]) -> str:
 
 
 def confusion_plot(classes: Sequence[str], scores: Scores, on_click: str = "") -> Plot:
-    counts = np.array(scores["confusion"])
+    classes, counts = list(map(spoken, classes)), np.array(scores["confusion"])
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     names = [as_text(name) for name in classes]
     heatmap = go.Heatmap(
@@ -106,7 +102,8 @@ def class_table(classes: Sequence[str], scores: Scores, unit: str = "Clips") -> 
         Column("F1", ".1%"),
     ]
     rows = [
-        [name, row["support"], row["recall"], row["precision"], row["f1"]]
+        [spoken(name), row["support"]]
+        + [row[score] if row["support"] else None for score in ("recall", "precision", "f1")]
         for name, row in zip(classes, scores["per_class"], strict=True)
     ]
     caption = "Recall is how much of a class was found; precision is how often naming it was right."

@@ -1,7 +1,7 @@
 """Finished runs side by side."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from apps.experiments.experiment import experiment_of
 from apps.experiments.models import Run
@@ -19,11 +19,15 @@ def side_by_side(columns: Sequence[Mapping[str, T]]) -> dict[str, list[T | None]
 class Comparison:
     def __init__(self, runs: Sequence[Run]) -> None:
         self.runs = runs
-        self.reports = [experiment_of(run).report() for run in runs]
+        self.experiments = [experiment_of(run) for run in runs]
+        self.reports = [experiment.report() for experiment in self.experiments]
 
-    def differing_options(self) -> dict[str, list[Any]]:
+    def differing_options(self) -> dict[str, list[str | None]]:
         options = side_by_side(
-            [{"dataset": run.dataset.name, "kind": run.kind, **run.options} for run in self.runs]
+            [
+                {"Dataset": each.job.dataset.name, "Kind": each.title, **each.options_in_words()}
+                for each in self.experiments
+            ]
         )
         return {
             name: values for name, values in options.items() if any(value != values[0] for value in values)

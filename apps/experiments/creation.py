@@ -8,7 +8,7 @@ from django.contrib.auth.models import User
 
 from apps.datasets.labelling import clean
 from apps.datasets.models import Dataset
-from apps.experiments.experiment import ClipRecord, Experiment, kinds
+from apps.experiments.experiment import ClipRecord, Experiment, experiment_of, kinds
 from apps.experiments.models import Run
 from workers.errors import InputError
 
@@ -61,5 +61,6 @@ def clone_run(owner: User, run: Run, changes: Mapping[str, Any], name: str = "")
     ruled_out = {
         option for option, (other, wanted) in only_with.items() if changes.get(other, wanted) != wanted
     }
-    kept = {option: value for option, value in run.options.items() if option not in ruled_out}
+    asked = experiment_of(run).options_as_asked()
+    kept = {option: value for option, value in asked.items() if option not in ruled_out}
     return create_run(owner, run.dataset, run.kind, kept | dict(changes), name)

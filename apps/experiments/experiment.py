@@ -94,6 +94,18 @@ class Experiment(Workflow[Run]):
         Anything else that the result depends on goes in `self.job.inputs`, unless a bundle has brought it.
         """
 
+    def fill_in(self, option: str, value: Any) -> None:
+        """Settle an option that was left at its default, which a clone then works out afresh."""
+        self.options[option] = value
+        self.job.inputs["filled_in"] = sorted({*self.job.inputs.get("filled_in", ()), option})
+
+    def options_as_asked(self) -> dict[str, Any]:
+        filled_in = self.job.inputs.get("filled_in", ())
+        return {name: value for name, value in self.options.items() if name not in filled_in}
+
+    def options_in_words(self) -> dict[str, str]:
+        return self.options_form.in_words(self.options)
+
     def default_name(self) -> str:
         return self.title
 

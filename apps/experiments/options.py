@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, ClassVar, Self
 
 from django import forms
+from django.forms.utils import pretty_name
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
 from apps.datasets.labelling import clean
 from apps.datasets.models import Dataset
+from dancesite.template_filters import option_value, words
 from workers.errors import InputError
 
 YES, NO = ("true", "on", "yes", "1"), ("false", "off", "no", "0")
@@ -70,6 +72,10 @@ class Suggesting(forms.TextInput):
         return format_html('{}<datalist id="{}-suggestions">{}</datalist>', box, name, offered)
 
 
+def titles_of(field: forms.Field) -> dict[str, str]:
+    return {str(value): str(title) for value, title in getattr(field.widget, "choices", [])}
+
+
 def choices_of(field: forms.Field) -> list[str]:
     return [str(value) for value, _ in getattr(field, "choices", [])]
 
@@ -89,7 +95,7 @@ class Options(forms.Form):
     def __init__(self, dataset: Dataset, data: Mapping[str, Any] | None = None, **kwargs: Any) -> None:
         super().__init__(data, label_suffix="", **kwargs)
         self.dataset = dataset
-        self.fields["seed"] = self.fields.pop("seed")  # last
+        self.order_fields(list(self.in_order()))
 
     @classmethod
     def from_values(cls, dataset: Dataset, given: Mapping[str, Any]) -> Self:
@@ -121,8 +127,32 @@ class Options(forms.Form):
         return [field for field in self if field.name not in self.everyday]
 
     @classmethod
+    def in_order(cls) -> dict[str, forms.Field]:
+        """As the page has them: the everyday ones first, and the seed last."""
+        names = [*cls.everyday, *sorted(cls.base_fields, key=lambda name: name == "seed")]
+        return {name: cls.base_fields[name] for name in names}
+
+    @classmethod
+    def in_words(cls, values: Mapping[str, Any]) -> dict[str, str]:
+        """Stored options as the form words and orders them. PostgreSQL keeps no order of its own."""
+        names = [name for name in cls.in_order() if name in values]
+        return {cls.label_of(name): cls.value_in_words(name, values[name]) for name in names}
+
+    @classmethod
+    def label_of(cls, name: str) -> str:
+        return str(cls.base_fields[name].label or pretty_name(name))
+
+    @classmethod
+    def value_in_words(cls, name: str, value: Any) -> str:
+        field = cls.base_fields[name]
+        text = option_value(value)
+        if isinstance(field, Switch):
+            return "Yes" if text.lower() in YES else "No"
+        return titles_of(field).get(text.lower(), words(text) if isinstance(field, Names) else text)
+
+    @classmethod
     def describe(cls) -> Iterator[dict[str, Any]]:
-        for name, field in sorted(cls.base_fields.items(), key=lambda item: item[0] == "seed"):
+        for name, field in cls.in_order().items():
             yield {
                 "name": name,
                 "default": field.initial,

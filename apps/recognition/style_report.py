@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from apps.experiments.report import Plot, Report, named_axis
 from apps.recognition.models import Prediction
+from workers.names import spoken
 
 LISTED_STYLES = 10
 
@@ -25,7 +26,7 @@ def style_report(prediction: Prediction) -> Report:
         answer=verdict["message"],
         notes=[f"Judged from {details['seconds']:.0f} s of movement, {seen}."],
         plots=[
-            laban_plot(details["laban"], verdict["label"]),
+            laban_plot(details["laban"], spoken(verdict["label"])),
             chances_plot(verdict["probabilities"], verdict["answered"]),
         ],
         template="recognition/style_result.html",
@@ -38,7 +39,7 @@ def lanes(timeline: Sequence[Mapping[str, Any]], seconds: float) -> list[tuple[s
     by_style = defaultdict(list)
     for span in timeline:
         left, width = 100 * span["start"] / seconds, 100 * (span["end"] - span["start"]) / seconds
-        by_style[span["style"]].append({**span, "left": left, "width": width})
+        by_style[spoken(span["style"])].append({**span, "left": left, "width": width})
     return sorted(by_style.items(), key=lambda lane: -sum(span["width"] for span in lane[1]))
 
 
@@ -54,7 +55,7 @@ def chances_plot(probabilities: Mapping[str, float], answered: bool) -> Plot:
     )
     layout = {
         "xaxis": {"tickformat": ".0%", "range": [0, 1], "fixedrange": True},
-        "yaxis": named_axis(styles, autorange="reversed", showgrid=False, fixedrange=True),
+        "yaxis": named_axis(list(map(spoken, styles)), autorange="reversed", showgrid=False, fixedrange=True),
         "height": 560,
     }
     caption = "Calibrated on held-out clips." if answered else "If it had to be one of the model's styles."

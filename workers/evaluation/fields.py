@@ -1,15 +1,50 @@
-"""The names that people give to the fields that decide what is held out."""
+"""The names that people give to the label, and to the fields that decide what is held out."""
 
-from collections.abc import Container
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+
+Fields = Mapping[str, Sequence[str]]
+"""Each field's value for every clip, such as {"dancer": ["Ana", "Ana", "Bo"]}; "" where it is unknown."""
 
 WORDS = {
-    "dancer": ("dancer", "performer", "subject", "participant", "actor", "person"),
-    "choreography": ("choreography", "choreo", "routine", "piece"),
+    "dancer": "dancer danced tänzer tänzerin taenzer danseur danseuse bailarín bailarina ballerino ballerina "
+    "dançarino bailarino danser dansare tancerz tanečník tanssija táncos танцор 舞者 ダンサー 댄서 "
+    "interprète subject subj sujet sujeto soggetto participant participante teilnehmer "
+    "proband versuchsperson actor artist student performer performed person who",
+    "choreography": "choreography choreo choreografie choreographie chorégraphie coreografía choreografia "
+    "routine piece phrase sequence",
+    "label": "label class style dancestyle dance dancetype danceform genre category stil tanzstil tanz danse estilo "
+    "baile stile ballo",
 }
-ENDINGS = ("", "_id", "id", "_name", "_title", "_number", "_no")
+"""The surest come first."""
+FILLERS = {"id", "name", "title", "number", "no", "nr", "code", "initials", "of", "the", "by", "in"}
+"""“Name of dancer” and “Tänzer/in” name the dancer, but “Dancer's age” does not."""
 
 
-def field_for(meaning: str, names: Container[str]) -> str:
-    """Which of `names` stands for, say, "dancer": perhaps `subject_id`. Else the meaning itself."""
-    spellings = (word + ending for word in WORDS.get(meaning, (meaning,)) for ending in ENDINGS)
-    return next((name for name in spellings if name in names), meaning)
+def fields_for(meaning: str, names: Iterable[str]) -> list[str]:
+    """Which of `names` stand for, say, "dancer": perhaps `performer` and `subject_id`."""
+    stems = {name: _stem(name) for name in sorted(names, key=lambda name: (len(name), name))}
+    words = dict.fromkeys(map(_stem, WORDS.get(meaning, meaning).split()))
+    return [name for word in words for name, stem in stems.items() if stem == word]
+
+
+def field_for(meaning: str, names: Iterable[str]) -> str:
+    """The likeliest of `fields_for`, or else the meaning itself."""
+    return next(iter(fields_for(meaning, names)), meaning)
+
+
+def merged(fields: Fields) -> dict[str, Sequence[str]]:
+    """Where one source says `dancer` and another `performer`, the likelier field takes both."""
+    result = dict(fields)
+    for meaning in ("dancer", "choreography"):
+        if names := fields_for(meaning, fields):
+            by_clip = zip(*(fields[name] for name in names), strict=True)
+            result[names[0]] = [next(filter(None, values), "") for values in by_clip]
+    return result
+
+
+def _stem(name: str) -> str:
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name))
+    words = "".join(word for word in plain.split("_") if word not in FILLERS)
+    return re.sub("(?<=...)s?(id|name)?$", "", words)

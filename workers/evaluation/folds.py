@@ -1,18 +1,16 @@
 """Cross-validation folds in which a test clip shares no held-out value with any training clip."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import compress
 
 import numpy as np
 
 from workers.errors import InputError
-from workers.evaluation.fields import field_for
+from workers.evaluation.fields import Fields
 from workers.types import BoolArray, IntArray
 
-Fields = Mapping[str, Sequence[str]]
-"""Each field's value for every clip, such as {"dancer": ["Ana", "Ana", "Bo"]}; "" where it is unknown."""
-
-DEFAULT_HOLD_OUTS = (("dancer", "choreography"), ("dancer",), ("choreography",), ("take",))
 MOST_CROSSED_FOLDS = 36
 
 
@@ -31,14 +29,14 @@ def make_folds(
 
     Fields that cut across each other, as dancers do across choreographies, are each dealt into at most
     `count` parts, and every combination of parts is a fold. Clips with an empty value may all be by the
-    same dancer, so they stay together; give them distinct values where they are known to be unrelated.
+    same dancer, so they stay together; in a later field, they go with their value of the first.
     """
     names, classes = np.unique(np.asarray(labels, dtype=str), return_inverse=True)
     if len(names) < 2:
         raise InputError("The clips have fewer than two labels; label clips of at least two classes.")
     if count < 2:
         raise InputError("Cross-validation needs at least two folds; raise the number of folds.")
-    groupings = {field: _groups(fields, field) for field in hold_out} or {"clip": np.arange(len(classes))}
+    groupings = _groupings(fields, hold_out, len(labels))
     for field, groups in groupings.items():
         available = _groups_per_class(classes, groups)
         if available.min() < 2:
@@ -57,10 +55,24 @@ def make_folds(
     cells = np.ravel_multi_index(parts, (count,) * len(axes))
     folds = []
     for cell in np.unique(cells):
-        tested = cells == cell
-        related = np.any([np.isin(groups, groups[tested]) for groups in axes], axis=0)
-        folds.append(Fold(np.flatnonzero(~related), np.flatnonzero(tested)))
+        tested = np.flatnonzero(cells == cell)
+        folds.append(Fold(np.flatnonzero(~_related(axes, tested)), tested))
     return _trainable(folds, labels, f"Holding out {' and '.join(groupings)}", "hold out fewer fields")
+
+
+def folds_where_possible(
+    labels: Sequence[str], fields: Fields, hold_out: Sequence[str] = (), *, count: int = 5, seed: int = 0
+) -> list[Fold]:
+    """As `make_folds`, but a class with only one dancer, say, is learnt and not tested."""
+    classes = np.unique(np.asarray(labels, dtype=str), return_inverse=True)[1]
+    groupings = _groupings(fields, hold_out, len(labels)).values()
+    testable = np.all([_groups_per_class(classes, groups) > 1 for groups in groupings], axis=0)
+    tested = testable[classes] | (testable.sum() < 2)  # with too few, `make_folds` names the cause
+    folds = _among(tested, partial(make_folds, hold_out=hold_out, count=count, seed=seed), labels, fields)
+    return [
+        Fold(np.union1d(fold.train, np.flatnonzero(~tested & ~_related(groupings, fold.test))), fold.test)
+        for fold in folds
+    ]
 
 
 def folds_from_column(labels: Sequence[str], fields: Fields, column: str) -> list[Fold]:
@@ -95,13 +107,12 @@ def subset_folds(
 
     Subsets that share neither a clip nor a held-out value need no cross-validation, and make one fold.
     """
-    groupings = [np.arange(len(labels)), *(_groups(fields, field) for field in hold_out)]
-    if not any(np.isin(groups[test_on], groups[train_on]).any() for groups in groupings):
-        return restrict([Fold(np.flatnonzero(train_on), np.flatnonzero(test_on))], labels, train_on, test_on)
-    used = np.flatnonzero(train_on | test_on)
-    used_fields = {field: np.take(fields[field], used).tolist() for field in hold_out}
-    folds = make_folds(np.take(labels, used).tolist(), used_fields, hold_out, count=count, seed=seed)
-    return restrict([Fold(used[fold.train], used[fold.test]) for fold in folds], labels, train_on, test_on)
+    if _related(_groupings(fields, hold_out, len(labels)).values(), np.flatnonzero(test_on))[train_on].any():
+        deal = partial(folds_where_possible, hold_out=hold_out, count=count, seed=seed)
+        folds = _among(train_on | test_on, deal, labels, fields)
+    else:
+        folds = [Fold(np.flatnonzero(train_on), np.flatnonzero(test_on))]
+    return restrict(folds, labels, train_on, test_on)
 
 
 def restrict(
@@ -123,19 +134,8 @@ def select(fields: Fields, field: str, values: Sequence[str]) -> BoolArray:
     return chosen
 
 
-def default_hold_out(
-    labels: Sequence[str], fields: Fields, *, count: int = 5, seed: int = 0
-) -> tuple[str, ...]:
-    """The strictest of the usual hold-outs under which every fold still learns every class that it tests."""
-    for meanings in DEFAULT_HOLD_OUTS:
-        hold_out = tuple(field_for(meaning, fields) for meaning in meanings)
-        try:
-            folds = make_folds(labels, fields, hold_out, count=count, seed=seed)
-        except InputError:
-            continue
-        if not unlearnt_classes(folds, labels):
-            return hold_out
-    return ()
+def untested_classes(folds: Sequence[Fold], labels: Sequence[str]) -> list[str]:
+    return sorted(set(labels) - {labels[clip] for fold in folds for clip in fold.test.tolist()})
 
 
 def unlearnt_classes(folds: Sequence[Fold], labels: Sequence[str]) -> list[str]:
@@ -154,6 +154,18 @@ def shared_fields(folds: Sequence[Fold], fields: Fields) -> dict[str, float]:
     return {field: share for field, share in shares.items() if share}
 
 
+def _among(
+    chosen: BoolArray, deal: Callable[[list[str], Fields], list[Fold]], labels: Sequence[str], fields: Fields
+) -> list[Fold]:
+    """Folds of only the chosen clips, by their indices among all."""
+    clips = np.flatnonzero(chosen)
+    their_fields = {field: list(compress(values, chosen)) for field, values in fields.items()}
+    return [
+        Fold(clips[fold.train], clips[fold.test])
+        for fold in deal(list(compress(labels, chosen)), their_fields)
+    ]
+
+
 def _plain(value: str) -> str:
     return value.strip().casefold()
 
@@ -167,6 +179,19 @@ def _values(fields: Fields, field: str) -> np.ndarray:
 
 def _groups(fields: Fields, field: str) -> IntArray:
     return np.unique(_values(fields, field), return_inverse=True)[1]
+
+
+def _groupings(fields: Fields, hold_out: Sequence[str], clips: int) -> dict[str, IntArray]:
+    groupings = {field: _groups(fields, field) for field in hold_out}
+    for field in hold_out[1:]:
+        known = np.where(_values(fields, field) == "", -1 - groupings[hold_out[0]], groupings[field])
+        groupings[field] = np.unique(known, return_inverse=True)[1]
+    return groupings or {"clip": np.arange(clips)}
+
+
+def _related(groupings: Iterable[IntArray], clips: IntArray) -> BoolArray:
+    """Which clips share a group with any of these."""
+    return np.any([np.isin(groups, groups[clips]) for groups in groupings], axis=0)
 
 
 def _groups_per_class(classes: IntArray, groups: IntArray) -> IntArray:

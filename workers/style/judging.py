@@ -7,6 +7,7 @@ from itertools import groupby
 import numpy as np
 
 from workers.motion.motion import Motion
+from workers.names import spoken
 from workers.style.body import RATE
 from workers.style.default_recipe import DefaultRecipe, has_guessed_depth, pooled, sharpened
 from workers.style.descriptors import WINDOW
@@ -65,7 +66,7 @@ def judge_features(
     )
     activities = model.gate.chances(clip[2]["windows"])
 
-    refusal = ""
+    names, refusal = list(map(spoken, model.styles)), ""
     if head.norms.is_too_still(features["profile"]):
         refusal = "The dancer moves less than in any clip that the model learnt from."
     elif activities.sum() > model.gate.limit:
@@ -73,9 +74,9 @@ def judge_features(
             f"This looks more like {ACTIVITIES[activities.argmax()]} than any style that the model knows."
         )
     elif head.discriminant.strangeness(features["windows"], best) > head.strangest:
-        refusal = f"This is unlike the styles that the model knows; the nearest is {model.styles[best]}."
+        refusal = f"This is unlike the styles that the model knows; the nearest is {names[best]}."
     elif not is_sure:
-        refusal = f"Not sure enough to say; the likeliest are {model.styles[best]} and {model.styles[rival]}."
+        refusal = f"Not sure enough to say; the likeliest are {names[best]} and {names[rival]}."
 
     return Judgement(
         style=model.styles[best],
@@ -83,7 +84,7 @@ def judge_features(
         refusal=refusal,
         timeline=_timeline(model.styles, by_window, features["starts"], head.power),
         laban=head.norms.compare(features["profile"], best),
-        reasons=reasons(head, features, model.styles, best, rival),
+        reasons=reasons(head, features, names, best, rival),
         dimensions=head.dimensions,
     )
 

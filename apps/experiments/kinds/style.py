@@ -8,11 +8,15 @@ from typing import Any
 import numpy as np
 from django.urls import reverse
 
+from apps.datasets.models import Dataset
+from apps.datasets.summary import summarise
 from apps.experiments import classification_report as parts
 from apps.experiments.experiment import Headline
+from apps.experiments.options import Suggesting
 from apps.experiments.report import Report
 from apps.experiments.style.options import FoldOptions, RecipeOptions, recipe_of
-from apps.experiments.style.validation import EVERY_CLIP, Sample, StyleValidation
+from apps.experiments.style.sample import EVERY_CLIP, Sample, subset_in_words
+from apps.experiments.style.validation import StyleValidation
 from apps.jobs.workflow import Call, Plan, Stage, register
 from workers.evaluation import folds as folding
 from workers.evaluation.metrics import score
@@ -22,7 +26,13 @@ from workers.style.recipe import Recipe
 
 class StyleOptions(RecipeOptions, FoldOptions):
     everyday = ("recipe", "classifier", "hold_out")
-    field_order = [*everyday]
+
+    def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
+        super().__init__(dataset, *args, **kwargs)
+        few = {name: values for name, values in summarise(dataset).fields.items() if len(values) <= 5}
+        subsets = ["all", *(f"{name}={value}" for name, values in few.items() for value in values)]
+        for name in ("train_on", "test_on"):
+            self.fields[name].widget = Suggesting(subsets)
 
 
 @register
@@ -87,6 +97,7 @@ class Style(StyleValidation):
             "chance": scores["chance"],
             "folds": result["folds"],
             "tested": len(result["predictions"]),
+            "untested": result["untested"],
             "left_out": len(result["left_out"]),
             "hold_out": self.options["hold_out"],
             "still_shared": list(result["shared"]),
@@ -101,7 +112,7 @@ class Style(StyleValidation):
         if self.options["recipe"] == "default":
             links = {"Train a model": reverse("train-model", args=[self.job.pk])} | links
         trained, tested = self.options["train_on"], self.options["test_on"]
-        subsets = f"Trained on “{trained or 'all'}” and tested on “{tested or 'all'}”."
+        subsets = f"Trained on {subset_in_words(trained)}, and tested on {subset_in_words(tested)}."
         return Report(
             answer=f"Right for {self.job.score:.0%} of {self.strangers}; chance is {scores['chance']:.0%}.",
             notes=[*([subsets] if {trained, tested} - {*EVERY_CLIP} else []), *self.notes()],

@@ -13,27 +13,38 @@ from apps.experiments.options import Choice
 from apps.experiments.report import Report
 from apps.experiments.style import study_report
 from apps.experiments.style.cells import PRESET_TITLES, Cell, grid_cells, preset_cells
+from apps.experiments.style.grid import GridBoxes, grid_in_words, parse_grid
 from apps.experiments.style.options import FoldOptions, RecipeOptions, recipe_of
-from apps.experiments.style.validation import Sample, StyleValidation
+from apps.experiments.style.sample import Sample
+from apps.experiments.style.validation import StyleValidation
 from apps.jobs.workflow import Call, Plan, Stage, register
 from workers.evaluation import folds as folding
 from workers.evaluation.metrics import score
+from workers.names import listing
 
 
 class StudyOptions(FoldOptions):
     everyday = ("preset", "grid", "hold_out")
-    field_order = [*everyday]
     only_with = {"grid": ("preset", "none")}
 
     preset = Choice(
-        {"none": "None: my own grid"} | PRESET_TITLES,
-        help_text="A preset shows the published values beside yours. With “auto” it holds out the take.",
+        {"none": "My own comparison"} | PRESET_TITLES,
+        label="Table",
+        help_text="The paper's tables show its published values beside yours. "
+        "To come close to its folds, “auto” then holds out only the take.",
     )
     grid = forms.CharField(
         initial="recipe=default,paper",
+        required=False,
         max_length=1000,
-        help_text="Options of a style run and their values, such as “classifier=lr,rf; segments=5,10”.",
+        widget=GridBoxes,
+        label="What to compare",
+        help_text="Every combination of the values is tested. Options without a value keep their default.",
     )
+
+    @classmethod
+    def value_in_words(cls, name: str, value: Any) -> str:
+        return grid_in_words(value) if name == "grid" else super().value_in_words(name, value)
 
 
 @register
@@ -69,13 +80,15 @@ class StyleStudy(StyleValidation):
 
     def default_name(self) -> str:
         if self.options["preset"] == "none":
-            return f"Study: {self.options['grid']}"
+            labels = map(RecipeOptions.label_of, parse_grid(self.options["grid"]))
+            return f"Study of {listing(labels).lower()}"
         return PRESET_TITLES[self.options["preset"]]
 
+    def usual_hold_out(self, sample: Sample) -> list[str]:
+        like_the_paper = self.options["preset"] != "none" and all(sample.fields.get("take", [""]))
+        return ["take"] if like_the_paper else super().usual_hold_out(sample)
+
     def settle(self) -> None:
-        has_takes = all("take" in clip.fields for clip in self.clips)
-        if self.options["preset"] != "none" and self.options["hold_out"] == ["auto"] and has_takes:
-            self.options["hold_out"] = ["take"]
         super().settle()
         sample = Sample(self.clips)
         folds = self.make_folds(sample)
@@ -128,7 +141,10 @@ class StyleStudy(StyleValidation):
         return Report(
             answer=study_report.answer(cells, self.strangers),
             notes=[*self.notes(), study_report.caution(cells)],
-            scores={"Best accuracy": f"{self.job.score:.1%}", "Fits": f"{self.job.result['fits']:,}"},
+            scores={
+                "Best accuracy": f"{self.job.score:.1%}",
+                "Models trained": f"{self.job.result['fits']:,}",
+            },
             plots=study_report.plots(cells),
             tables=study_report.tables(cells),
         )

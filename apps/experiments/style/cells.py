@@ -6,6 +6,7 @@ from itertools import product
 from math import prod
 from typing import Any
 
+from apps.experiments.style.grid import grid_in_words, parse_grid
 from apps.experiments.style.options import RecipeOptions
 from workers.errors import InputError
 
@@ -24,56 +25,66 @@ class Cell:
 
 def grid_cells(grid: str) -> list[Cell]:
     """Each combination in “fft=yes,no; segments=5,10”. The last option that varies makes the columns."""
-    axes = {}
-    for axis in filter(str.strip, grid.replace("\n", ";").split(";")):
-        name, _, typed = axis.partition("=")
-        name = name.strip().lower().replace("-", "_")
-        values = list(dict.fromkeys(filter(None, map(str.strip, typed.split(",")))))
-        if name not in RecipeOptions.base_fields.keys() - {"seed"} or name in axes or not values:
-            raise InputError(
-                f"“{axis.strip()}” is no part of a grid; write as in “classifier=lr,rf; segments=5,10”, "
-                f"with each of {', '.join(sorted(RecipeOptions.base_fields.keys() - {'seed'}))} at most once."
-            )
-        axes[name] = values
+    axes = parse_grid(grid)
     if not 1 < prod(map(len, axes.values())) <= MOST_CELLS:
-        raise InputError(f"A grid must have from 2 to {MOST_CELLS} combinations; change its values.")
+        raise InputError(
+            f"A study compares from 2 to {MOST_CELLS} combinations; choose more values or fewer."
+        )
     varied = [name for name, values in axes.items() if len(values) > 1]
     down, across = (varied[:-1], varied[-1:]) if len(varied) > 1 else (varied, [])
     cells = []
     for combination in product(*axes.values()):
         options = dict(zip(axes, combination, strict=True))
-        row, column = (", ".join(f"{name}={options[name]}" for name in side) for side in (down, across))
+        row, column = (
+            grid_in_words(";".join(f"{name}={options[name]}" for name in side)) for side in (down, across)
+        )
         if options.get("recipe", "").lower() == "default":
             options = {name: value for name, value in options.items() if name not in RecipeOptions.only_with}
         cells.append(Cell("Accuracy", row, column or "Accuracy", options))
     return cells
 
 
-SUBSETS = {"B": "level=basic", "A": "level=advanced", "M": "all"}
+SUBSETS = {"Basic": "level=basic", "Advanced": "level=advanced", "Mixed": "all"}
 EVERY_SPLIT = list(product(SUBSETS, repeat=2))
 SAME_SPLIT = [(subset, subset) for subset in SUBSETS]
 
 # Accuracy in per cent as Hamscher et al. print it, for each split (training / test) in the order above.
 PAPER_TABLES: dict[str, list[tuple[str, dict[str, Any], Sequence[float]]]] = {
     "Table 1: classifiers": [
-        ("LR", {"classifier": "lr"}, (86.02, 53.36, 81.22, 49.93, 95.98, 56.63, 89.18, 92.97, 89.72)),
-        ("RF", {"classifier": "rf"}, (88.42, 60.46, 84.38, 55.49, 97.01, 61.55, 89.40, 93.46, 89.95)),
-        ("GB", {"classifier": "gb"}, (91.64, 62.98, 87.52, 60.05, 98.04, 65.53, 93.25, 98.99, 94.11)),
-        ("NN", {"classifier": "nn"}, (91.74, 39.01, 84.04, 51.23, 99.00, 58.24, 93.15, 98.97, 94.01)),
+        (
+            "Logistic regression",
+            {"classifier": "lr"},
+            (86.02, 53.36, 81.22, 49.93, 95.98, 56.63, 89.18, 92.97, 89.72),
+        ),
+        (
+            "Random forest",
+            {"classifier": "rf"},
+            (88.42, 60.46, 84.38, 55.49, 97.01, 61.55, 89.40, 93.46, 89.95),
+        ),
+        (
+            "Gradient boosting",
+            {"classifier": "gb"},
+            (91.64, 62.98, 87.52, 60.05, 98.04, 65.53, 93.25, 98.99, 94.11),
+        ),
+        (
+            "Neural network",
+            {"classifier": "nn"},
+            (91.74, 39.01, 84.04, 51.23, 99.00, 58.24, 93.15, 98.97, 94.01),
+        ),
     ],
     "Table 2: baselines": [
-        ("3D keypoints, GB", {"inputs": "keypoints", "classifier": "gb"}, (68.77, 41.00, 70.89)),
-        ("3D keypoints, NN", {"inputs": "keypoints", "classifier": "nn"}, (58.70, 26.99, 57.73)),
-        ("2D features, GB", {"dimensions": 2, "classifier": "gb"}, (73.83, 92.92, 79.67)),
-        ("2D features, NN", {"dimensions": 2, "classifier": "nn"}, (74.20, 94.87, 82.30)),
-        ("3D without FFT, LR", {"fft": False, "classifier": "lr"}, (85.05, 96.02, 88.27)),
-        ("3D without FFT, RF", {"fft": False, "classifier": "rf"}, (89.81, 94.97, 91.50)),
-        ("3D without FFT, GB", {"fft": False, "classifier": "gb"}, (90.99, 99.01, 93.97)),
-        ("3D without FFT, NN", {"fft": False, "classifier": "nn"}, (92.34, 99.00, 94.08)),
-        ("3D features, LR", {"classifier": "lr"}, (86.02, 95.98, 89.72)),
-        ("3D features, RF", {"classifier": "rf"}, (88.42, 97.01, 89.95)),
-        ("3D features, GB", {"classifier": "gb"}, (91.64, 98.04, 94.11)),
-        ("3D features, NN", {"classifier": "nn"}, (91.74, 99.00, 94.00)),
+        ("3D keypoints, boosting", {"inputs": "keypoints", "classifier": "gb"}, (68.77, 41.00, 70.89)),
+        ("3D keypoints, network", {"inputs": "keypoints", "classifier": "nn"}, (58.70, 26.99, 57.73)),
+        ("2D features, boosting", {"dimensions": 2, "classifier": "gb"}, (73.83, 92.92, 79.67)),
+        ("2D features, network", {"dimensions": 2, "classifier": "nn"}, (74.20, 94.87, 82.30)),
+        ("3D without spectra, regression", {"fft": False, "classifier": "lr"}, (85.05, 96.02, 88.27)),
+        ("3D without spectra, forest", {"fft": False, "classifier": "rf"}, (89.81, 94.97, 91.50)),
+        ("3D without spectra, boosting", {"fft": False, "classifier": "gb"}, (90.99, 99.01, 93.97)),
+        ("3D without spectra, network", {"fft": False, "classifier": "nn"}, (92.34, 99.00, 94.08)),
+        ("3D features, regression", {"classifier": "lr"}, (86.02, 95.98, 89.72)),
+        ("3D features, forest", {"classifier": "rf"}, (88.42, 97.01, 89.95)),
+        ("3D features, boosting", {"classifier": "gb"}, (91.64, 98.04, 94.11)),
+        ("3D features, network", {"classifier": "nn"}, (91.74, 99.00, 94.00)),
     ],
     "Table 3: segments and voting": [
         ("1 segment", {"segments": 1}, (78.93, 79.87, 82.23)),
@@ -95,7 +106,7 @@ def preset_cells(preset: str, *, has_levels: bool) -> Iterator[Cell]:
         for row, options, published in PAPER_TABLES[table]:
             splits = EVERY_SPLIT if len(published) == len(EVERY_SPLIT) else SAME_SPLIT
             for (train, test), percent in zip(splits, published, strict=True):
-                if has_levels or train == test == "M":
+                if has_levels or train == test == "Mixed":
                     subsets = {"train_on": SUBSETS[train], "test_on": SUBSETS[test]}
                     cell_options = {"recipe": "paper", **options, **subsets}
                     yield Cell(table, row, f"{train} / {test}", cell_options, round(percent / 100, 4))

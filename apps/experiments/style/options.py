@@ -18,21 +18,24 @@ from workers.style.recipe import Recipe
 PAPER_OPTIONS = [field.name for field in fields(PaperRecipe) if field.name != "dimensions"]
 
 
-class DepthOption(Options):
-    dimensions = Choice(
-        {"auto": "3 if every clip has depth", "3": "3", "2": "2"},
-        help_text="With 2, clips are tested as a camera in front would see them.",
+def depth_option() -> Choice:
+    return Choice(
+        {"auto": "3D if every clip has depth", "3": "3D", "2": "2D"},
+        help_text="In 2D, clips are tested as a camera in front would see them.",
     )
 
 
-class FoldOptions(DepthOption):
+class FoldOptions(Options):
     hold_out = Names(
         initial=["auto"],
-        help_text="Fields that a test clip may not share with any training clip. "
-        "“auto” takes dancer and choreography where there are enough of them; “none” takes no field.",
+        help_text="What a test clip may not share with any training clip. "
+        "“auto” tests on dancers and choreographies that it has not seen; “none” lets them be shared.",
     )
     folds = forms.IntegerField(
-        initial=5, min_value=2, max_value=20, help_text="Fewer are used where a class has too few groups."
+        initial=5,
+        min_value=2,
+        max_value=20,
+        help_text="Parts that are tested in turn. Fewer, where a style has fewer dancers.",
     )
     fold_field = forms.CharField(
         initial="",
@@ -40,12 +43,15 @@ class FoldOptions(DepthOption):
         max_length=50,
         help_text="A field that holds your own folds, or train and test.",
     )
+    dimensions = depth_option()
 
     def __init__(self, dataset: Dataset, *args: Any, **kwargs: Any) -> None:
         super().__init__(dataset, *args, **kwargs)
         names = list(summarise(dataset).fields)
         self.fields["hold_out"].widget = Suggesting(["auto", *names, "none"])
         self.fields["fold_field"].widget = Suggesting(names)
+        if self.initial.get("hold_out") == []:
+            self.initial["hold_out"] = "none"
 
     def clean_hold_out(self) -> list[str]:
         return [field_name(name) for name in self.cleaned_data["hold_out"] if name.lower() != "none"]
@@ -57,28 +63,33 @@ class FoldOptions(DepthOption):
         return name
 
 
-class RecipeOptions(DepthOption):
+class RecipeOptions(Options):
     """What a study can vary."""
 
     only_with = dict.fromkeys(PAPER_OPTIONS, ("recipe", "paper"))
 
     recipe = Choice(
-        {"default": "Default: for dancers it has not seen", "paper": "The paper's"},
-        help_text="How movement is described and learnt.",
+        {"default": "Default recipe", "paper": "The paper's recipe"},
+        help_text="The default is made for dancers it has not seen, and can become a model. "
+        "The paper is Hamscher et al., on Laban-inspired features.",
     )
     classifier = Choice(
         {name: classifier.title for name, classifier in CLASSIFIERS.items()},
         initial="gb",
         help_text="One of the paper's four, with its settings.",
     )
+    dimensions = depth_option()
     train_on = forms.CharField(
-        initial="all", required=False, max_length=250, help_text="Or only some clips, such as “level=basic”."
+        initial="all",
+        required=False,
+        max_length=250,
+        help_text="All clips, or some, such as “source=public”.",
     )
     test_on = forms.CharField(
         initial="all",
         required=False,
         max_length=250,
-        help_text="Or only some clips, such as “level=advanced”.",
+        help_text="All clips, or some, such as “source=mine”.",
     )
     segments = forms.IntegerField(
         initial=10, min_value=1, max_value=100, help_text="Equal parts of a clip, each described by itself."
@@ -87,7 +98,11 @@ class RecipeOptions(DepthOption):
         {"vote": "Majority voting", "integrate": "Temporal integration"},
         help_text="Each segment has a vote, or all of them make one sample.",
     )
-    fft = Switch(initial=True, label="FFT", help_text="Whether the features include each signal's spectrum.")
+    fft = Switch(
+        initial=True,
+        label="Spectra",
+        help_text="Whether the features include each signal's frequencies (FFT).",
+    )
     joints = Choice(
         {"all": "All", "seven": "Seven"}, help_text="The seven are the hip, shoulders, hands and feet."
     )

@@ -37,9 +37,9 @@ def answer(cells: Sequence[Measured], strangers: str) -> str:
             f"Half of the {len(gaps)} results lie within {median(gaps):.1f} points of the published values."
         )
     best = max(cells, key=lambda cell: cell.accuracy)
-    options = best.row if best.column == "Accuracy" else f"{best.row}, {best.column}"
+    options = best.row if best.column == "Accuracy" else f"{best.row}; {best.column}"
     return (
-        f"The best is {options}: right for {best.accuracy:.0%} of {strangers}; chance is {best.chance:.0%}."
+        f"The best is “{options}”: right for {best.accuracy:.0%} of {strangers}; chance is {best.chance:.0%}."
     )
 
 
@@ -52,7 +52,7 @@ def caution(cells: Sequence[Measured]) -> str:
 def tables(cells: Sequence[Measured]) -> list[Table]:
     caption = "The share of test clips that it got right, in per cent, ± its standard deviation over folds."
     if cells[0].published is not None:
-        caption += " In brackets, the published value. Training / test clips are basic, advanced or mixed."
+        caption += " In brackets, the published value. Columns name the training / test clips."
     return [
         Table(
             _key(title),

@@ -12,7 +12,7 @@ from apps.datasets.models import Dataset
 from apps.datasets.summary import summarise
 from apps.experiments.bundle import repeat_run
 from apps.experiments.creation import create_run
-from apps.experiments.experiment import Experiment, kinds
+from apps.experiments.experiment import Experiment, experiment_of, kinds
 from apps.experiments.kinds.restoration import Restoration
 from apps.experiments.models import BULKY_FIELDS, Run
 from apps.jobs import lifecycle
@@ -45,7 +45,8 @@ def likeliest(offered: list[type[Experiment]], dataset: Dataset) -> type[Experim
 
 def clone(request: SignedInRequest, pk: int) -> HttpResponse:
     run = fetch(request, Run.objects.defer(*BULKY_FIELDS), pk)
-    return options_page(request, run.dataset, kinds()[run.kind], run.options, cloned=run)
+    asked = experiment_of(run).options_as_asked()
+    return options_page(request, run.dataset, kinds()[run.kind], asked, cloned=run)
 
 
 def options_page(

@@ -6,7 +6,7 @@ from apps.datasets.models import Medium
 from apps.experiments.kinds.style import Style
 from apps.experiments.models import Run
 from apps.experiments.report import Report
-from apps.experiments.style.validation import Sample
+from apps.experiments.style.sample import Sample
 from apps.recognition.method import Card, Method, Verdict, loaded, register
 from apps.recognition.models import ModelVersion, Prediction
 from apps.recognition.style_report import style_report
@@ -14,6 +14,7 @@ from workers.errors import InputError
 from workers.evaluation.curves import accuracy_curve
 from workers.evaluation.fields import field_for
 from workers.motion.storage import motion_from_bytes
+from workers.names import spoken
 from workers.style.default_recipe import DefaultRecipe, has_guessed_depth
 from workers.style.judging import LEAST_CONFIDENCE, judge
 from workers.style.model import StyleModel
@@ -61,11 +62,12 @@ class StyleMethod(Method):
             return Verdict(None, 0, answered=False, message=str(error), probabilities={})
         probabilities = {style: round(chance, 4) for style, chance in judgement.probabilities.items()}
         confidence = probabilities[judgement.style]
+        answer = f"{spoken(judgement.style)}, with {min(confidence, 0.99):.0%} confidence."
         return Verdict(
             label=judgement.style,
             confidence=confidence,
             answered=not judgement.refusal,
-            message=judgement.refusal or f"{judgement.style}, with {min(confidence, 0.99):.0%} confidence.",
+            message=judgement.refusal or answer,
             probabilities=probabilities,
             details={
                 "seconds": motion.seconds,
@@ -82,8 +84,7 @@ class StyleMethod(Method):
 
 def card_of(experiment: Style, sample: Sample) -> Card:
     dataset, report = experiment.job.dataset, experiment.report()
-    dancer = field_for("dancer", sample.fields)
-    dancers = set(sample.fields.get(dancer, ())) - {""}
+    dancers = set(sample.fields.get(field_for("dancer", sample.fields), ())) - {""}
     minutes = sum(clip.seconds for clip in sample.clips) / 60
     limits = [
         "It needs two seconds of one dancer's shoulders, elbows, wrists, hips, knees and ankles.",
@@ -96,7 +97,7 @@ def card_of(experiment: Style, sample: Sample) -> Card:
             "The scores are for recordings like those it learnt from. Expect less of other skeletons, "
             "of 2D keypoints and of video."
         )
-    if dancer not in experiment.options["hold_out"]:
+    if not experiment.holds_out_dancers:
         limits.append("Dancers were not held out, so it may be less right about strangers than it is sure.")
     return Card(
         classes=sample.classes,

@@ -24,7 +24,7 @@ def download(client, run, name):
 def test_the_page_says_what_was_held_out_and_what_is_shared(pages, dances):
     run = finished_run(dances, "style", classifier="lr", hold_out="Dancer")
     page = pages.get(run.get_absolute_url()).text
-    assert "Held out: dancer, in 2 folds" in page
+    assert "Held out: dancer. The clips were tested in 2 parts" in page
     assert "choreography (100%)" in page
 
 
@@ -86,7 +86,7 @@ def test_a_clone_differs_in_one_option_and_compares(api, pages, run):
     clone = api.post(f"/api/v1/runs/{run.pk}/clone/", {"options": {"classifier": "RF"}}, format="json").json()
     work()
     comparison = pages.get("/runs/compare/", {"run": [run.pk, clone["id"]]}).context["comparison"]
-    assert comparison.differing_options() == {"classifier": ["lr", "rf"]}
+    assert comparison.differing_options() == {"Classifier": ["Logistic regression", "Random forest"]}
     assert [len(row) for row in comparison.plots()] == [2, 2, 2]
     assert comparison.saw_the_same_clips()
     assert [row["id"] for row in api.get("/api/v1/runs/", {"search": "forest"}).json()["results"]] == [

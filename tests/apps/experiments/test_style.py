@@ -5,6 +5,7 @@ import pytest
 from django.urls import reverse
 
 from apps.experiments.creation import clone_run, create_run
+from apps.experiments.kinds.style import StyleOptions
 from apps.experiments.report import Column, Table
 from apps.experiments.style.cells import preset_cells
 from tests.support.app import finished_run, import_files
@@ -36,16 +37,43 @@ def test_untouched_options_run_the_default_recipe_and_offer_a_model(dances, page
     assert reverse("train-model", args=[run.pk]) in page
 
 
-def test_a_class_left_with_one_usable_clip_does_not_cost_the_run(dances, pages):
+def test_a_class_without_a_second_dancer_is_learnt_but_not_tested(dances, pages):
     import_files(
-        dances, {"Kick/long.npz": dance_file("Kick"), "Kick/short.npz": dance_file("Kick", seconds=1)}
+        dances, {f"high_kick/{seconds}.npz": dance_file("Kick", seconds=seconds) for seconds in (3, 4)}
     )
     run = finished_run(dances, "style")
-    assert (run.summary["tested"], run.summary["left_out"]) == (8, 2)
-    page = pages.get(run.get_absolute_url()).text
-    assert "the only usable clip of “Kick”" in page
-    assert "by dancers it may have seen" in page
-    assert "at least two dancers for Kick," in page
+    assert run.options["hold_out"] == ["dancer", "choreography"]
+    assert (run.summary["tested"], run.summary["untested"]) == (8, ["high_kick"])
+    assert (
+        "Not tested, having only one dancer or choreography: High kick."
+        in pages.get(run.get_absolute_url()).text
+    )
+    assert "High kick,0,,," in download(pages, run, "classes.csv")
+
+
+def test_a_clone_works_out_afresh_what_was_left_to_the_default(dances, pages):
+    fields = dict(dances.clips.values_list("pk", "fields"))
+    dances.clips.update(fields={})
+    run, chosen = (create_run(dances.owner, dances, "style", given) for given in ({}, {"hold_out": "none"}))
+    for pk, own in fields.items():
+        dances.clips.filter(pk=pk).update(fields={"performer": own["dancer"]})
+    assert [clone_run(run.owner, each, {}).options["hold_out"] for each in (run, chosen)] == [
+        ["performer"],
+        [],
+    ]
+    forms = [pages.get(reverse("clone-run", args=[each.pk])).context["form"] for each in (run, chosen)]
+    assert [form["hold_out"].value() for form in forms] == ["auto", "none"]
+
+
+def test_options_are_worded_and_ordered_as_on_the_form():
+    stored = {"fft": False, "seed": 0, "hold_out": ["dancer_id"], "classifier": "lr", "recipe": "paper"}
+    assert list(StyleOptions.in_words(stored).items()) == [
+        ("Recipe", "The paper's recipe"),
+        ("Classifier", "Logistic regression"),
+        ("Hold out", "dancer id"),
+        ("Spectra", "No"),
+        ("Seed", "0"),
+    ]
 
 
 def test_one_flat_clip_makes_the_run_flat(dances):
@@ -68,20 +96,20 @@ def test_a_study_shares_fits_and_agrees_with_single_runs(graded, pages):
     single = finished_run(graded, "style", classifier="lr", segments=3, hold_out="dancer")
     *_, last = csv.DictReader(download(pages, study, "cells.csv").splitlines())
     assert (last["row"], last["column"], float(last["accuracy"])) == (
-        "segments=3",
-        "test_on=all",
+        "Segments: 3",
+        "Test on: all",
         single.score,
     )
-    assert r"Options & test\_on=basic & test\_on=advanced & test\_on=all \\" in download(
+    assert r"Options & Test on: basic & Test on: advanced & Test on: all \\" in download(
         pages, study, "accuracy.tex"
     )
-    assert "The best is segments=" in pages.get(study.get_absolute_url()).text
+    assert "The best is “Segments: " in pages.get(study.get_absolute_url()).text
 
 
 def test_a_preset_stands_beside_the_published_values(graded, pages):
     study = finished_run(graded, "style_study", preset="table3", hold_out="dancer")
     header, first, *_ = csv.reader(download(pages, study, "table-3.csv").splitlines())
-    assert header == ["Options", "B / B", "A / A", "M / M"]
+    assert header == ["Options", "Basic / Basic", "Advanced / Advanced", "Mixed / Mixed"]
     assert [cell.split()[-1] for cell in first] == ["segment", "(78.9)", "(79.9)", "(82.2)"]
     assert "of the published values" in pages.get(study.get_absolute_url()).text
 
@@ -89,7 +117,7 @@ def test_a_preset_stands_beside_the_published_values(graded, pages):
 def test_presets_without_levels_keep_the_mixed_column():
     assert len(list(preset_cells("tables", has_levels=True))) == 4 * 9 + 12 * 3 + 6 * 3
     cells = list(preset_cells("table1", has_levels=False))
-    assert [(cell.column, cell.published) for cell in cells][2] == ("M / M", 0.9411)
+    assert [(cell.column, cell.published) for cell in cells][2] == ("Mixed / Mixed", 0.9411)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from workers.errors import InputError
 from workers.evaluation import folds as folding
-from workers.evaluation.folds import default_hold_out, make_folds, shared_fields, subset_folds
+from workers.evaluation.folds import make_folds, shared_fields, subset_folds
 
 
 def studio(styles=3, dancers=3, choreographies=6, tempos=2):
@@ -68,14 +68,6 @@ def test_clips_with_an_empty_or_differently_typed_value_stay_together():
     assert sorted(fold.test.tolist() for fold in folds) == [[0, 1, 6, 7], [2, 3, 8, 9], [4, 5, 10, 11]]
 
 
-def test_the_default_is_the_strictest_hold_out_that_the_clips_allow():
-    labels, fields = studio()
-    assert default_hold_out(labels, fields) == ("dancer", "choreography")
-    assert default_hold_out(*studio(dancers=1)) == ("choreography",)
-    assert default_hold_out(*studio(choreographies=1)) == ("dancer",)
-    assert default_hold_out(labels, {}) == ()
-
-
 def test_what_is_still_shared():
     labels, fields = studio()
     fields["note"] = [""] * len(labels)
@@ -119,10 +111,3 @@ def test_subsets_need_folds_only_where_they_share_something(hold_out, count):
 def test_impossible_folds_say_why(clips, hold_out, message):
     with pytest.raises(InputError, match=message):
         make_folds(*clips, hold_out)
-
-
-@pytest.mark.parametrize("heading", ["dancer_id", "performer", "subjectid", "dancer_name"])
-def test_dancers_are_held_out_by_default_under_any_usual_heading(heading):
-    labels, fields = studio()
-    renamed = {heading: fields["dancer"], "routine": fields["choreography"]}
-    assert default_hold_out(labels, renamed) == (heading, "routine")
