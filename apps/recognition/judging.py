@@ -7,8 +7,9 @@ from apps.datasets.media import read_clips
 from workers.errors import InputError
 from workers.types import Progress
 
+NO_RATE = "The file does not state its frame rate; give the frames a second (--fps on the command line)."
 REMEDIES = {
-    "fps": "The file does not state its frame rate; give the frames a second (--fps on the command line).",
+    "fps": NO_RATE,
     "joints": "The file's joints have no names that Dancesite knows; add it to a dataset, name them there, "
     "and classify its export.",
 }

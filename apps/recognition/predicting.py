@@ -1,5 +1,6 @@
 """Asking for a file to be judged, from a page or the API."""
 
+import time
 from contextlib import suppress
 from pathlib import PurePosixPath
 from typing import IO
@@ -14,6 +15,7 @@ from apps.datasets.media import medium_by_suffix, medium_of_video
 from apps.datasets.models import Medium
 from apps.jobs import lifecycle
 from apps.jobs.attending import perform_here
+from apps.jobs.models import Job
 from apps.recognition.models import Prediction, TrainedModel
 from apps.recognition.versions import starter_for
 from apps.recognition.workflows import Predict
@@ -25,12 +27,15 @@ from workers.motion.reading import VIDEO_SUFFIXES, Corrections
 
 AT_ONCE_BYTES = 16 * 2**20
 AT_ONCE_SECONDS = 20 * 60
+COMPILED_SUFFIXES = (".bvh", ".txt")
+"""BVH, which may be saved as text, is read with Numba. That is for a worker to load and compile."""
+PATIENCE_SECONDS = 8
 
 
 def predict(
     owner: User, file: File, model: TrainedModel | None, fps: float | None, keep_audio: bool = False
 ) -> Prediction:
-    """Finished on return, unless the file is large, long or a video: a worker then takes it."""
+    """Finished on return, unless the file is large, long or a video, or the worker that reads BVH is busy."""
     limits.check_limit(file.size, limits.VIDEO_BYTES, "bytes")
     corrections = Corrections(fps=fps).to_json()
     name = clean(PurePosixPath(clean_path(file.name or "")).name[-200:]) or "unnamed"
@@ -53,8 +58,32 @@ def predict(
     except Exception:
         prediction.delete()  # every backup would miss its file
         raise
-    (perform_here if at_once else lifecycle.start)(prediction)
+    if at_once and prediction.suffix not in COMPILED_SUFFIXES:
+        perform_here(prediction)
+    else:
+        lifecycle.start(prediction)
+        wait_for(prediction, PATIENCE_SECONDS if at_once else 0)
     return prediction
+
+
+def predict_again(earlier: Prediction, model: TrainedModel | None, fps: float | None) -> Prediction:
+    """The file that it kept, with another model or frame rate. One that had failed is replaced."""
+    if not earlier.keeps_file:
+        raise InputError("The sound was not kept; choose the file again.")
+    with default_storage.open(earlier.original) as original:
+        prediction = predict(
+            earlier.owner, File(original.file, earlier.file_name), model, fps, earlier.keep_audio
+        )
+    if earlier.error:
+        lifecycle.delete(earlier)
+    return prediction
+
+
+def wait_for(prediction: Prediction, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while prediction.is_active and time.monotonic() < deadline:
+        time.sleep(0.05)
+        prediction.refresh_from_db(fields=[field.name for field in Job._meta.fields])
 
 
 def is_quick(file: IO[bytes], suffix: str, medium: str) -> bool:

@@ -11,9 +11,10 @@ from apps.datasets.models import Medium
 from apps.datasets.playback import Video, player_data
 from apps.jobs import lifecycle
 from apps.recognition.forms import ClassifyForm
+from apps.recognition.judging import NO_RATE
 from apps.recognition.method import method_of
 from apps.recognition.models import Prediction
-from apps.recognition.predicting import predict
+from apps.recognition.predicting import predict, predict_again
 from apps.recognition.versions import usable_models
 from dancesite import storage
 from dancesite.downloads import stored_file
@@ -37,10 +38,26 @@ def classify(request: SignedInRequest) -> HttpResponse:
     return render(request, "recognition/classify.html", {"form": form, "recent": recent})
 
 
-def prediction(request: HttpRequest, pk: int) -> HttpResponse:
+def prediction(request: SignedInRequest, pk: int) -> HttpResponse:
+    """Posting to it judges the same file again."""
     prediction = fetch_prediction(request, pk)
-    report = method_of(prediction.version).report(prediction) if prediction.is_done else None
-    return render(request, "recognition/prediction.html", {"prediction": prediction, "report": report})
+    model = prediction.version.model
+    initial = {"model": model.pk, "fps": prediction.corrections.get("fps")}
+    models = usable_models(request.user).filter(medium=model.medium)
+    form = ClassifyForm(models, request.POST or None, initial=initial)
+    del form.fields["file"]
+    if form.is_valid():
+        try:
+            return redirect(predict_again(prediction, form.cleaned_data["model"], form.cleaned_data["fps"]))
+        except InputError as error:
+            form.add_error(None, str(error))
+    context = {
+        "prediction": prediction,
+        "report": method_of(prediction.version).report(prediction) if prediction.is_done else None,
+        "form": form,
+        "lacks_rate": prediction.error == NO_RATE,
+    }
+    return render(request, "recognition/prediction.html", context)
 
 
 def motion(request: HttpRequest, pk: int) -> HttpResponse:

@@ -1,3 +1,4 @@
+import io
 import json
 from dataclasses import replace
 
@@ -10,13 +11,14 @@ from django.urls import reverse
 from apps.datasets.labelling import delete_clips
 from apps.jobs import lifecycle
 from apps.recognition import versions
-from apps.recognition.models import TrainedModel
+from apps.recognition.models import Prediction, TrainedModel
 from apps.recognition.predicting import predict
 from apps.recognition.training import create_training
 from tests.support.app import finished_run, import_files, work
 from tests.support.files import dance_file
 from workers.errors import InputError
 from workers.motion.reading import read_motions
+from workers.motion.synthetic import synthetic_dance
 from workers.style.judging import judge
 from workers.style.model import StyleModel
 
@@ -67,6 +69,23 @@ def test_a_short_clip_is_told_so(owner, pages):
     prediction.refresh_from_db()
     assert (prediction.result["label"], prediction.result["answered"]) == (None, False)
     assert "too short to judge" in pages.get(prediction.get_absolute_url()).text
+
+
+def test_a_missing_frame_rate_is_asked_for_and_the_file_is_kept(pages):
+    np.save(file := io.BytesIO(), synthetic_dance("Sway", 0, 0, seconds=4).positions)
+    asking = pages.post(
+        reverse("classify"), {"file": SimpleUploadedFile("a.npy", file.getvalue())}, follow=True
+    )
+    assert "How many frames a second" in asking.text
+    pages.post(asking.context["prediction"].get_absolute_url(), {"fps": 15})
+    assert Prediction.objects.get().result["details"]["seconds"] == pytest.approx(8, abs=0.1)
+
+
+@pytest.mark.parametrize("name", ["take.BVH", "take.txt"])
+def test_bvh_is_left_to_a_worker_and_awaited(owner, monkeypatch, sent, name):
+    monkeypatch.setattr("apps.recognition.predicting.time.sleep", lambda seconds: work())
+    prediction = predict(owner, SimpleUploadedFile(name, b"HIERARCHY"), None, None)
+    assert (bool(sent), prediction.status) == (True, "failed")
 
 
 @pytest.fixture(scope="module")
