@@ -30,12 +30,17 @@ def clean(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())[:NAME_LENGTH]
 
 
+def spelling_key(name: str, value: str) -> tuple[str, str]:
+    plain = value.casefold()
+    return name, plain.replace("_", " ").replace("-", " ") if name == LABEL else plain
+
+
 class Spellings:
-    """“waltz ” and “Waltz” are one class, and “D04” and “d04” one dancer. The first spelling stands."""
+    """“hip_hop” and “Hip-hop” are one class, and “D04” and “d04” one dancer. The first spelling stands."""
 
     def __init__(self, dataset: Dataset, ignoring: Container[int] = ()) -> None:
         self.known = {
-            (name, value.casefold()): value
+            spelling_key(name, value): value
             for pk, label, fields in dataset.clips.order_by("-pk").values_list("pk", "label", "fields")
             if pk not in ignoring
             for name, value in (fields | {LABEL: label}).items()
@@ -45,7 +50,9 @@ class Spellings:
         named = {field_name(name): clean(value) for name, value in tags.items()}
         if "" in named:
             raise InputError("A field's name needs a letter or a digit.")
-        return {name: self.known.setdefault((name, value.casefold()), value) for name, value in named.items()}
+        return {
+            name: self.known.setdefault(spelling_key(name, value), value) for name, value in named.items()
+        }
 
 
 def apply_tags(clip: Clip, tags: Tags) -> None:

@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 from apps.datasets.importing.sources import clean_path
 from apps.datasets.labelling import LABEL, MOST_FIELDS, field_name
 from workers.errors import InputError
+from workers.evaluation.fields import field_for
 from workers.motion.readers.cells import is_numeric
 from workers.motion.readers.pose_table import parse_table
 
@@ -19,7 +20,6 @@ T = TypeVar("T", bound=Hashable)
 ID_COLUMN = "dancesite_id"
 FILE_COLUMNS = ("file", "filename", "file_name", "path", "filepath", "file_path")
 """Headings that can only mean the file. Any other column counts as well if it lists the files."""
-LABEL_COLUMNS = (LABEL, "class", "style", "dance_style", "dance", "genre", "category")
 USUAL_NAMES = re.compile(r"manifest|metadata|labels", re.IGNORECASE)
 HEADER_WITHIN = 20
 
@@ -134,7 +134,7 @@ def column_names(header: list[str], file: int) -> list[str]:
         raise InputError(f"Two columns are headed “{repeated}”; rename one of them.")
     if len(names) > MOST_FIELDS:
         raise InputError(f"There are more than {MOST_FIELDS} columns; keep those that describe the clips.")
-    label = next((name for name in LABEL_COLUMNS if name in names), None)
+    label = field_for(LABEL, names)
     return [LABEL if name == label else name for name in names]
 
 

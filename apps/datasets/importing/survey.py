@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Container
-from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import PurePosixPath
@@ -16,13 +15,14 @@ from apps.datasets.importing.manifest import (
     looks_like_manifest,
     parse_manifest,
 )
+from apps.datasets.importing.medium import likeliest_medium
 from apps.datasets.importing.naming import tags_from_paths
 from apps.datasets.importing.sources import Opener, Source, check_size, given_files, is_system_file
 from apps.datasets.labelling import LABEL, Spellings, retag
-from apps.datasets.media import is_suffix_of, medium_by_suffix, medium_of
-from apps.datasets.models import Medium, Upload
+from apps.datasets.media import is_suffix_of
+from apps.datasets.models import Upload
 from workers.errors import InputError
-from workers.motion.reading import VIDEO_SUFFIXES, group_frames
+from workers.motion.reading import group_frames
 from workers.tables import SPREADSHEET_SUFFIXES, numbered_rows, read_rows
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *SPREADSHEET_SUFFIXES)
@@ -168,20 +168,12 @@ class Survey:
         retag(dataset, changes)
 
     def choose_medium(self) -> str:
-        """A dataset keeps to one medium, which most of its first files decide."""
+        """A dataset keeps to one medium, which its first files decide."""
         dataset = self.upload.dataset
         if dataset.medium and dataset.clips.exists():
             dataset.require_medium(self.upload.medium or dataset.medium)
             return dataset.medium
-        votes = Counter(filter(None, (medium_by_suffix(entry.suffix) for entry in self.entries)))
-        return self.upload.medium or (votes.most_common(1)[0][0] if votes else self.medium_of_first_video())
-
-    def medium_of_first_video(self) -> str:
-        for entry in self.entries:
-            if entry.suffix in VIDEO_SUFFIXES:
-                with suppress(InputError), self.opener.as_file(entry.sources[0]) as path:
-                    return medium_of(path)
-        return Medium.MOTION
+        return self.upload.medium or likeliest_medium(self.entries, self.opener)
 
 
 def gather(sources: list[Source]) -> list[Entry]:

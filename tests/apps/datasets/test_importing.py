@@ -1,11 +1,14 @@
 import io
 import zipfile
 
+import numpy as np
 import pytest
 from django.core.files.base import ContentFile
 
 from apps.datasets.files import DatasetFiles
 from apps.datasets.importing import sources
+from apps.datasets.importing.entries import Entry
+from apps.datasets.importing.medium import likeliest_medium
 from apps.datasets.importing.naming import tags_from_paths
 from apps.datasets.labelling import delete_clips
 from apps.datasets.models import Upload
@@ -18,6 +21,7 @@ from dancesite import storage
 from tests.support.app import import_files, work
 from tests.support.files import dance_file, dance_files, write_files, zipped
 from tests.support.songs import song_file
+from tests.support.video import write_video
 
 A, B, C = (dance_file(dancer=dancer, seconds=1) for dancer in range(3))
 AIST = "gBR_sBM_cAll_d04_mBR0_ch01"
@@ -130,6 +134,34 @@ def test_two_imports_at_once_cannot_mix_media(dataset):
     work()
     assert dataset.clips.count() == 1
     assert "make another dataset" in Upload.objects.get(status="failed").error
+
+
+@pytest.mark.parametrize(
+    ("others", "medium"),
+    [
+        ({"a.npz": A, "b.npz": B}, "motion"),
+        ({"a.npz": A}, "audio"),
+        ({f"{n}.{suffix}": b'{"tempo": 120}' for n in range(3) for suffix in ("json", "txt")}, "audio"),
+    ],
+    ids=["takes with their music", "a stray take", "songs with notes"],
+)
+def test_a_mixed_upload_is_of_what_most_of_its_clips_are(dataset, others, medium):
+    songs = {f"{n}.wav": song_file("jive", n, 1) for n in range(2)}
+    report = import_files(dataset, songs | others).result
+    assert (dataset.medium, report["imported"]) == (medium, 2)
+
+
+def test_videos_are_not_outvoted_by_their_song(tmp_path):
+    write_video(tmp_path / "a.mp4", np.zeros((2, 16, 16, 3), np.uint8), [0, 40])
+    write_files(tmp_path, {"b.mp4": (tmp_path / "a.mp4").read_bytes(), "song.wav": song_file("jive", 0, 1)})
+    entries = [Entry(file.name, [sources.Source(file.name, 1, str(file))]) for file in tmp_path.glob("*.*")]
+    assert likeliest_medium(entries, sources.Opener()) == "motion"
+
+
+def test_a_folder_and_a_typed_label_are_one_class(dataset):
+    import_files(dataset, {"a.npz": A}, label="Hip-hop")
+    import_files(dataset, {"hip_hop/b.npz": B})
+    assert set(dataset.clips.values_list("label", flat=True)) == {"Hip-hop"}
 
 
 def test_one_spelling_of_a_label_stands(dataset):
