@@ -43,6 +43,6 @@ def count(dataset: Dataset) -> Summary:
         clips=len(rows),
         seconds=sum(seconds for _, _, seconds in rows),
         unlabelled=labels.pop("", 0),
-        classes=dict(sorted(labels.items())),
+        classes=dict(sorted(labels.items(), key=lambda item: item[0].casefold())),
         fields={name: dict(sorted(values[name].items())) for name in sorted(values)},
     )

@@ -14,8 +14,8 @@ WORDS = {
     "proband versuchsperson actor artist student performer performed person who",
     "choreography": "choreography choreo choreografie choreographie chorégraphie coreografía choreografia "
     "routine piece phrase sequence",
-    "label": "label class style dancestyle dance dancetype danceform genre category stil tanzstil tanz danse estilo "
-    "baile stile ballo",
+    "label": "label class style dancestyle dance dancetype danceform genre category stil tanzstil tanz "
+    "danse estilo baile stile ballo",
 }
 """The surest come first."""
 FILLERS = {"id", "name", "title", "number", "no", "nr", "code", "initials", "of", "the", "by", "in"}

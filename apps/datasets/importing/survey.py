@@ -50,7 +50,8 @@ class Survey:
         self.apply_manifests(manifests, spellings)
         paths = [entry.path for entry in self.entries]
         clips = [entry.path for entry in self.entries if is_suffix_of(self.medium, entry.suffix)]
-        for entry, tags in zip(self.entries, tags_from_paths(paths, clips), strict=True):
+        stated = {entry.path: entry.stated.get(LABEL, "") for entry in self.entries}
+        for entry, tags in zip(self.entries, tags_from_paths(paths, clips, stated), strict=True):
             # A file that the manifest leaves out is not a class named after the folder that they share.
             if manifests and tags.get(LABEL) == PurePosixPath(manifests[0][0]).parent.name:
                 del tags[LABEL]

@@ -15,6 +15,7 @@ from apps.datasets.summary import summarise
 from apps.jobs.models import Status
 from dancesite.downloads import download
 from workers.errors import InputError
+from workers.evaluation.fields import fields_for
 
 CLIPS_PER_PAGE = 50
 MOST_COLUMNS = 6
@@ -42,7 +43,7 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
     summary = summarise(dataset)
     clips = ClipFilter(request.GET, dataset.clips.defer("details")).qs
     page = Paginator(clips, CLIPS_PER_PAGE).get_page(request.GET.get("page"))
-    columns = list(summary.fields)[:MOST_COLUMNS]
+    columns = list(dict.fromkeys([*fields_for("dancer", summary.fields), *summary.fields]))[:MOST_COLUMNS]
     context = {
         "dataset": dataset,
         "summary": summary,

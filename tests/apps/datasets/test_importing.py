@@ -158,6 +158,13 @@ def test_videos_are_not_outvoted_by_their_song(tmp_path):
     assert likeliest_medium(entries, sources.Opener()) == "motion"
 
 
+def test_a_folder_of_several_styles_is_a_source_and_not_a_class():
+    paths = [f"public/{AIST}", f"public/{AIST.replace('BR', 'HO')}", "mine/a", "mine/b", "Salsa/c"]
+    tags = tags_from_paths(paths, stated={"mine/a": "Break", "mine/b": "Jive"})
+    assert [each.get("source") for each in tags] == ["public", "public", "mine", "mine", None]
+    assert [each.get("label") for each in tags] == ["Break", "House", None, None, "Salsa"]
+
+
 def test_a_folder_and_a_typed_label_are_one_class(dataset):
     import_files(dataset, {"a.npz": A}, label="Hip-hop")
     import_files(dataset, {"hip_hop/b.npz": B})
