@@ -51,7 +51,9 @@ def confusion_plot(classes: Sequence[str], scores: Scores, on_click: str = "") -
         ygap=2,
     )
     layout = {
-        "xaxis": named_axis(classes, title="Taken for", showgrid=False, fixedrange=True),
+        "xaxis": named_axis(
+            classes, title="Taken for", showgrid=False, fixedrange=True, autotickangles=[0, 90]
+        ),
         "yaxis": named_axis(classes, title="Labelled", showgrid=False, fixedrange=True, autorange="reversed"),
         "height": min(260 + 24 * len(classes), 900),
     }
@@ -106,5 +108,8 @@ def class_table(classes: Sequence[str], scores: Scores, unit: str = "Clips") -> 
         + [row[score] if row["support"] else None for score in ("recall", "precision", "f1")]
         for name, row in zip(classes, scores["per_class"], strict=True)
     ]
-    caption = "Recall is how much of a class was found; precision is how often naming it was right."
+    caption = (
+        "Recall is how much of a class was found; precision is how often naming it was right. "
+        "F1 combines the two, and macro-F1 is its mean over the classes."
+    )
     return Table("classes", "Scores by class", columns, rows, caption)

@@ -8,11 +8,6 @@ from workers.errors import InputError
 from workers.types import Progress
 
 NO_RATE = "The file does not state its frame rate; give the frames a second (--fps on the command line)."
-REMEDIES = {
-    "fps": NO_RATE,
-    "joints": "The file's joints have no names that Dancesite knows; add it to a dataset, name them there, "
-    "and classify its export.",
-}
 
 
 def read_one(path: Path, medium: str, corrections: dict[str, Any], progress: Progress) -> bytes:
@@ -20,6 +15,11 @@ def read_one(path: Path, medium: str, corrections: dict[str, Any], progress: Pro
     clip, *others = read_clips(path, medium, corrections, progress)
     if others:
         raise InputError(f"The file holds {len(others) + 1} clips; give one clip at a time.")
+    if "joints" in clip.questions:
+        raise InputError(
+            "The file's joints have no names that Dancesite knows; add it to a dataset, name them there, "
+            "and classify its export."
+        )
     if clip.questions:
-        raise InputError(REMEDIES[clip.questions[0]])
+        raise InputError(NO_RATE)
     return clip.stored

@@ -41,6 +41,10 @@ def predict(
     name = clean(PurePosixPath(clean_path(file.name or "")).name[-200:]) or "unnamed"
     assert file.file
     model = model or starter_for(owner, medium_of_upload(file.file, suffix_of(name)))
+    if (medium := medium_by_suffix(suffix_of(name))) and medium != model.medium:
+        raise InputError(
+            f"This is {medium.label.lower()}, which “{model}” does not judge; choose another model."
+        )
     assert model.champion
     prediction = Prediction.objects.create(
         kind=Predict.kind,

@@ -1,12 +1,14 @@
-"""A researcher goes from her own files to an exported table, and classifies a new take."""
+"""A researcher goes from her own files to an exported table, a model and a classified take."""
 
 import csv
 import re
 
+import numpy as np
 from playwright.sync_api import expect
 
 from tests.support.accessibility import check_page
 from tests.support.files import dance_file, dance_files, zipped
+from workers.motion.synthetic import synthetic_dance
 
 
 def test_from_her_own_files_to_an_exported_table(page, server, tmp_path):
@@ -16,6 +18,7 @@ def test_from_her_own_files_to_an_exported_table(page, server, tmp_path):
     play_a_take(page)
     run_the_papers_recipe(page)
     compare_with_the_default_recipe(page)
+    train_a_model(page)
     export_a_study(page)
     classify_a_take(page, tmp_path)
 
@@ -23,11 +26,13 @@ def test_from_her_own_files_to_an_exported_table(page, server, tmp_path):
 def add_takes(page, folder):
     odd_ones = {"Bounce/broken.npz": b"not an array", "Sway/brief.npz": dance_file("Sway", seconds=1)}
     archive = folder / "Studio takes.zip"
-    archive.write_bytes(zipped(dance_files(styles=3) | odd_ones))
+    files = dance_files(styles=3) | odd_ones | {"slow_twirl/solo.npz": dance_file("Twirl")}
+    files["manifest.csv"] = files["manifest.csv"].replace(b"dancer", b"Performer")
+    archive.write_bytes(zipped(files))
     page.get_by_role("link", name="Add your own files").click()
     check_page(page)
     page.get_by_label("Choose files").set_input_files(archive)
-    expect(page.get_by_text("13 clips imported, 1 failed.")).to_be_visible()
+    expect(page.get_by_text("14 clips imported, 1 failed.")).to_be_visible()
     expect(page.get_by_role("heading", name="Studio takes")).to_be_visible()
     check_page(page)
 
@@ -38,7 +43,7 @@ def add_takes(page, folder):
 
 
 def play_a_take(page):
-    page.get_by_label("Dancer", exact=True).select_option("d1")
+    page.get_by_label("Performer", exact=True).select_option("d1")
     expect(page.locator("#clip-rows tbody tr")).to_have_count(6)
     page.get_by_label("Play Kick-d1-c0").click()
     player = page.locator("dialog dance-player")
@@ -57,8 +62,9 @@ def run_the_papers_recipe(page):
     page.get_by_label("Classifier").select_option("lr")
     check_page(page)
     page.get_by_role("button", name="Start the run").click()
-    answer = r"Right for \d+% of clips whose dancer and choreography it had not seen; chance is 3\d%"
+    answer = r"Right for \d+% of clips whose performer and choreography it had not seen; chance is 3\d%"
     expect(page.locator(".answer")).to_have_text(re.compile(answer))
+    expect(page.get_by_text("Not tested, having only one")).to_contain_text("Slow twirl")
 
 
 def compare_with_the_default_recipe(page):
@@ -75,13 +81,15 @@ def compare_with_the_default_recipe(page):
         run.check()
     check_page(page)
     page.get_by_role("button", name="Compare the ticked runs").click()
-    expect(page.get_by_role("row", name="Recipe paper default", exact=True)).to_be_visible()
+    expect(
+        page.get_by_role("row", name="Recipe The paper's recipe Default recipe", exact=True)
+    ).to_be_visible()
     check_page(page)
 
 
 def explore_the_plots(page):
     confusion = page.locator("dance-plot[name=confusion]")
-    expect(confusion.locator(".ytick text")).to_have_text(["Bounce", "Kick", "Sway"])
+    expect(confusion.locator(".ytick text")).to_have_text(["Bounce", "Kick", "Sway", "Slow twirl"])
     counts = confusion.locator(".heatmap-label").all_text_contents()
     assert sum(int(count or 0) for count in counts) == 12
     expect(page.locator("dance-plot[name=importance] .point")).to_have_count(12)
@@ -96,11 +104,21 @@ def explore_the_plots(page):
     assert "Bounce" in download.value.path().read_text()
 
 
+def train_a_model(page):
+    page.get_by_role("link", name="Default recipe").click()
+    page.get_by_role("link", name="Train a model").click()
+    page.get_by_role("button", name="Train it").click()
+    page.wait_for_url("**/models/**")
+
+
 def export_a_study(page):
     page.get_by_role("link", name="Dancesite").click()
     page.get_by_role("link", name="New run").click()
     page.get_by_role("link", name="Style study").click()
-    page.get_by_label("Grid").fill("dimensions=3,2")
+    page.get_by_label("The paper's recipe").uncheck()
+    for dimensions in ("3D", "2D"):
+        page.get_by_role("checkbox", name=dimensions).check()
+    check_page(page)
     page.get_by_role("button", name="Start the run").click()
     downloads = {}
     for kind in ("CSV", "LaTeX"):
@@ -109,17 +127,22 @@ def export_a_study(page):
         downloads[kind] = download.value.path().read_text("utf-8-sig")
     shown = page.locator("table.figures tbody tr")
     assert len(list(csv.DictReader(downloads["CSV"].splitlines()))) == shown.count() == 2
+    expect(shown.first).to_contain_text("Dimensions: 3D")
     assert shown.first.locator("td").nth(1).inner_text()[:4] in downloads["LaTeX"]
     check_page(page)
 
 
 def classify_a_take(page, folder):
-    take = folder / "solo.npz"
-    take.write_bytes(dance_file(seconds=8))
+    take = folder / "solo.npy"
+    np.save(take, synthetic_dance("Sway", dancer=7, choreography=7, seconds=8).positions)
     page.get_by_role("link", name="Classify", exact=True).click()
     check_page(page)
     page.get_by_label("Choose a file").set_input_files(take)
-    expect(page.get_by_role("link", name="Street dance starter, version 1")).to_be_visible()
+    expect(page.get_by_role("heading", name="How many frames a second")).to_be_visible()
+    check_page(page)
+    page.get_by_label("Frames a second").fill("30")
+    page.get_by_role("button", name="Classify").click()
+    expect(page.get_by_role("link", name="Studio takes, version 1")).to_be_visible()
     expect(page.locator("dance-plot[name=laban]")).to_contain_text("Effort")
 
     player, timeline = page.locator("dance-player"), page.locator("style-timeline")

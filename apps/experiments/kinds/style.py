@@ -14,7 +14,7 @@ from apps.experiments import classification_report as parts
 from apps.experiments.experiment import Headline
 from apps.experiments.options import Suggesting
 from apps.experiments.report import Report
-from apps.experiments.style.options import FoldOptions, RecipeOptions, recipe_of
+from apps.experiments.style.options import SUBSET_OPTIONS, FoldOptions, RecipeOptions, recipe_of
 from apps.experiments.style.sample import EVERY_CLIP, Sample, subset_in_words
 from apps.experiments.style.validation import StyleValidation
 from apps.jobs.workflow import Call, Plan, Stage, register
@@ -31,7 +31,7 @@ class StyleOptions(RecipeOptions, FoldOptions):
         super().__init__(dataset, *args, **kwargs)
         few = {name: values for name, values in summarise(dataset).fields.items() if len(values) <= 5}
         subsets = ["all", *(f"{name}={value}" for name, values in few.items() for value in values)]
-        for name in ("train_on", "test_on"):
+        for name in SUBSET_OPTIONS:
             self.fields[name].widget = Suggesting(subsets)
 
 
@@ -48,9 +48,14 @@ class Style(StyleValidation):
         return recipe_of(self.options)
 
     def default_name(self) -> str:
-        if self.options["recipe"] == "default":
-            return "Default recipe"
-        return f"Paper recipe: {CLASSIFIERS[self.options['classifier']].title}"
+        name = "Default recipe"
+        if self.options["recipe"] == "paper":
+            name = f"Paper recipe: {CLASSIFIERS[self.options['classifier']].title}"
+        if self.options["dimensions"] == "2":
+            name += ", in 2D"
+        if self.options["test_on"] not in EVERY_CLIP:
+            name += f", tested on {subset_in_words(self.options['test_on'])}"
+        return name
 
     def settle(self) -> None:
         super().settle()

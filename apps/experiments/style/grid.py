@@ -53,6 +53,7 @@ class GridBoxes(forms.Widget):
                 "label": RecipeOptions.label_of(axis),
                 "help": field.help_text,
                 "titles": [(key, title) for key, title in titles_of(field).items() if key != "auto"],
+                "typed": ", ".join(chosen.get(axis, ())),
                 "chosen": [RecipeOptions.value_in_words(axis, each) for each in chosen.get(axis, ())],
             }
             for axis, field in AXES.items()

@@ -10,11 +10,13 @@ from apps.datasets.labelling import field_name
 from apps.datasets.models import Dataset
 from apps.datasets.summary import summarise
 from apps.experiments.options import Choice, Names, Options, Suggesting, Switch
+from apps.experiments.style.sample import subset_in_words
 from workers.style.classifiers import CLASSIFIERS
 from workers.style.default_recipe import DefaultRecipe
 from workers.style.paper_recipe import PaperRecipe
 from workers.style.recipe import Recipe
 
+SUBSET_OPTIONS = ("train_on", "test_on")
 PAPER_OPTIONS = [field.name for field in fields(PaperRecipe) if field.name != "dimensions"]
 
 
@@ -110,6 +112,10 @@ class RecipeOptions(Options):
         {"features": "Features", "keypoints": "Raw keypoints"},
         help_text="Raw keypoints are the paper's baseline.",
     )
+
+    @classmethod
+    def value_in_words(cls, name: str, value: Any) -> str:
+        return subset_in_words(value) if name in SUBSET_OPTIONS else super().value_in_words(name, value)
 
 
 def recipe_of(options: Mapping[str, Any]) -> Recipe:

@@ -106,6 +106,7 @@ class StyleValidation(Classification):
 
     def notes(self) -> Iterator[str]:
         result, hold_out = self.job.result, self.options["hold_out"]
+        untested = result.get("untested", [])
         fields = Sample(self.clips).fields
         if self.options["fold_field"]:
             yield f"The folds are your own, from the field “{self.options['fold_field']}”."
@@ -115,18 +116,20 @@ class StyleValidation(Classification):
                 f"Held out: {held_out}. The clips were tested in {result['folds']} parts, or folds, "
                 "and ± is the standard deviation over them."
             )
-        if untested := result.get("untested"):
+        if untested:
             chosen = self.options["fold_field"] or self.options.get("test_on", "") not in EVERY_CLIP
             cause = "too few test clips" if chosen else f"only one {listing(hold_out, 'or') or 'clip'}"
             yield f"Not tested, having {cause}: {listing(map(spoken, untested))}."
         if field_for("dancer", fields) not in fields:
             yield "To test on dancers it has not seen, give the clips a field “dancer” and start a new run."
         for name in hold_out:
-            if unknown := fields[name].count(""):
+            by_clip = zip(self.clips, fields[name], strict=True)
+            if unknown := sum(not value and clip.label not in untested for clip, value in by_clip):
                 yield f"Clips with no {listing([name])}, which may therefore be shared: {unknown:,}."
         if result["shared"] or hold_out:
             yield sharing_note(result["shared"])
         if unlearnt := listing(map(spoken, result["unlearnt"])):
             yield f"Some folds test {unlearnt} with no clip of it to learn from."
-        if result["left_out"]:
-            yield f"Clips left out: {len(result['left_out']):,}. The first is {result['left_out'][0]}"
+        if left_out := result["left_out"]:
+            which = f"{len(left_out):,} clips, such as " if len(left_out) > 1 else ""
+            yield f"Left out: {which}{left_out[0]}"

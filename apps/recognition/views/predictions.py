@@ -28,7 +28,9 @@ def fetch_prediction(request: HttpRequest, pk: int) -> Prediction:
 
 def classify(request: SignedInRequest) -> HttpResponse:
     bound = (request.POST, request.FILES) if request.method == "POST" else ()
-    form = ClassifyForm(usable_models(request.user), *bound, initial={"model": request.GET.get("model")})
+    models = usable_models(request.user)
+    chosen = request.GET.get("model") or models.filter(starter=False).first()
+    form = ClassifyForm(models, *bound, initial={"model": chosen})
     if form.is_valid():
         try:
             return redirect(predict(request.user, **form.cleaned_data))

@@ -97,10 +97,10 @@ def test_a_study_shares_fits_and_agrees_with_single_runs(graded, pages):
     *_, last = csv.DictReader(download(pages, study, "cells.csv").splitlines())
     assert (last["row"], last["column"], float(last["accuracy"])) == (
         "Segments: 3",
-        "Test on: all",
+        "Test on: all clips",
         single.score,
     )
-    assert r"Options & Test on: basic & Test on: advanced & Test on: all \\" in download(
+    assert r"Options & Test on: basic clips & Test on: advanced clips & Test on: all clips \\" in download(
         pages, study, "accuracy.tex"
     )
     assert "The best is “Segments: " in pages.get(study.get_absolute_url()).text

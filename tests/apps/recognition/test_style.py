@@ -38,6 +38,8 @@ def test_a_run_becomes_a_model_that_classifies_and_can_be_a_starter(dances, page
         upload = {"file": SimpleUploadedFile("new.npz", dance_file("Sway", 0, 0)), "model": model.pk}
         return pages.post(reverse("classify"), upload, follow=True).text
 
+    song = {"file": SimpleUploadedFile("song.mp3", b"ID3"), "model": model.pk}
+    assert "which “Ours” does not judge" in pages.post(reverse("classify"), song).text
     page = classify()
     assert all(part in page for part in ("Sway, with", "<style-timeline", "Laban profile", "usual in Sway"))
     model.versions.update(operating_point={"by_class": {"Sway": 2}})
