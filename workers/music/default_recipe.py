@@ -36,6 +36,7 @@ from workers.music.recipe import (
     conditions,
     in_groups,
 )
+from workers.music.sketch import Sketch
 from workers.types import FloatArray, IntArray
 
 BALLS = ("ball1", "ball2", "ball3")
@@ -127,6 +128,7 @@ def train_model(tracks: Sequence[Track], repertoire: Repertoire) -> MusicModel:
     count = len(repertoire.labels)
     centre, scale = features.mean(axis=0), features.std(axis=0) + 1e-3
     centre[:count], scale[:count] = 0, 1  # the classes' evidence is already on one scale
+    standardised = (features - centre) / scale
     weights = TRUST * np.eye(len(centre) + 1, count, dtype=np.float32)
     untrained = MusicModel(
         pretrained_ear(),
@@ -137,8 +139,9 @@ def train_model(tracks: Sequence[Track], repertoire: Repertoire) -> MusicModel:
         centre,
         scale,
         weights,
+        Sketch.of(standardised, labels, shares / np.bincount(labels, shares)[labels]),
     )
-    return adapt(untrained, (features - centre) / scale, labels, shares)
+    return adapt(untrained, standardised, labels, shares)
 
 
 def training_rows(

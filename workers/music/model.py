@@ -10,6 +10,7 @@ from workers.music.dances import Dance
 from workers.music.ear import RHYTHM_PRIOR, Ear, Hearing, softmax
 from workers.music.periodicity import TEMPI, tempo_prior
 from workers.music.rhythms import RHYTHMS
+from workers.music.sketch import Sketch
 from workers.npz import from_npz, to_npz
 from workers.types import FloatArray, IntArray
 
@@ -40,6 +41,8 @@ class MusicModel:
     scale: FloatArray
     weights: FloatArray
     """Shape (features + 1, classes); the last row is the bias."""
+    sketch: Sketch | None = None
+    """Of the vectors that it was trained on. Only retraining uses it, and older models have none."""
 
     def features(self, hearing: Hearing) -> FloatArray:
         """The standardised vector that the weights apply to. No sound can be rebuilt from it."""
@@ -64,7 +67,8 @@ class MusicModel:
             "labels": self.labels,
             "dances": [asdict(each) for each in self.dances],
         }
-        return to_npz({"description": json.dumps(description), **self.arrays()}, compressed=True)
+        arrays = self.arrays() | (asdict(self.sketch) if self.sketch else {})
+        return to_npz({"description": json.dumps(description), **arrays}, compressed=True)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "MusicModel":
@@ -73,9 +77,9 @@ class MusicModel:
         if description["format"] != FORMAT:
             raise InputError("The music model was saved by another version of Dancesite; train it again.")
         dances = [Dance.from_json(fields) for fields in description["dances"]]
-        return cls(
-            Ear.from_arrays(arrays), description["labels"], dances, *(arrays[name] for name in _ARRAYS)
-        )
+        own = {name: arrays[name] for name in _ARRAYS}
+        sketch = Sketch(arrays["means"], arrays["scatter"]) if "means" in arrays else None
+        return cls(Ear.from_arrays(arrays), description["labels"], dances, **own, sketch=sketch)
 
 
 _ARRAYS = ("classes", "priors", "centre", "scale", "weights")

@@ -31,6 +31,9 @@ class Learner(Protocol[M]):
     def probabilities(self, model: M, features: FloatArray) -> FloatArray:
         """Shape (examples, classes)."""
 
+    def recall(self, model: M) -> Examples | None:
+        """Synthetic examples like those that the model first learnt from, if it remembers enough of them."""
+
     def adapt(self, model: M, examples: Examples, firmness: float) -> M:
         """Moved towards the examples, in the classes that they have. The usual `firmness` is 1."""
 
@@ -60,7 +63,8 @@ class Challenge(Generic[M]):
     feedback_only: bool = False
 
     def challenger(self) -> M:
-        return self._trained(self.root, self.original.examples if self.original else None)
+        known = self.original.examples if self.original else self.learner.recall(self.root)
+        return self._trained(self.root, known)
 
     def on_feedback(self, champion: M, challenger: M) -> dict[str, Comparison]:
         strangers, later = self.sides.strangers, self.sides.later

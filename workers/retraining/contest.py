@@ -62,14 +62,14 @@ def objection(comparisons: dict[str, Comparison], classes: int) -> str:
     """Why the challenger should not be promoted, in a sentence. Empty where it should."""
     held_out, own = comparisons.get("feedback"), comparisons.get("original")
     if held_out is None or held_out.examples < LEAST_HELD_OUT:
-        return f"Fewer than {LEAST_HELD_OUT} items could be held out to judge it; review more feedback."
+        return f"Fewer than {LEAST_HELD_OUT} verdicts could be set aside to test it; review more feedback."
     chance = 1 / classes
     if held_out.challenger - held_out.challenger_margin < chance + ABOVE_CHANCE * (1 - chance):
-        return "It does little better than chance on held-out feedback; check the labels."
+        return "It does little better than chance on the feedback set aside to test it; check the labels."
     if own and (own.is_worse or own.difference < -TOLERATED_LOSS):
         return "The feedback makes it worse on the model's own clips."
     if any(each.is_worse for each in comparisons.values()):
-        return "It is worse on held-out feedback."
+        return "It is worse on some of the feedback set aside to test it."
     if not held_out.is_better:
-        return "It is not clearly better on held-out feedback."
+        return "It is not clearly better on the feedback set aside to test it; try again with more."
     return ""

@@ -11,6 +11,7 @@ from workers.evaluation.folds import Fold
 from workers.music.dances import Repertoire
 from workers.music.ear import Hearing
 from workers.music.model import MusicModel, raw_features
+from workers.music.sketch import Sketch
 from workers.retraining.challenge import Original
 from workers.retraining.examples import Examples
 from workers.types import FloatArray
@@ -21,11 +22,20 @@ if TYPE_CHECKING:
 STIFFNESS = 0.12
 FIRMNESS_AFRESH = 0.4
 """Untrained weights are worth less than trained ones, so they are held less firmly."""
+REHEARSALS = 200
+"""Vectors drawn for each class, in place of its songs."""
 
 
 class MusicLearner:
     def probabilities(self, model: MusicModel, features: FloatArray) -> FloatArray:
         return model.probabilities(features, after_a_phrase=True)
+
+    def recall(self, model: MusicModel) -> Examples | None:
+        if not model.sketch:
+            return None
+        labels = np.repeat(range(len(model.labels)), REHEARSALS)
+        features = model.sketch.draw(labels, np.random.default_rng(0))
+        return Examples(features, labels, labels.astype(str), np.ones(len(labels)))
 
     def adapt(self, model: MusicModel, examples: Examples, firmness: float) -> MusicModel:
         from workers.music.adaptation import regress
@@ -34,7 +44,9 @@ class MusicLearner:
         rarity = np.zeros_like(model.weights)
         rarity[-1] = np.log(examples.masses(len(model.labels)) + 1e-9)
         told = replace(model, weights=model.weights + rarity)
-        stiffness = STIFFNESS * firmness * (np.eye(len(rarity)) + np.pad(_scatter(examples), (0, 1)))
+        # Leaning on what varies within a dance would learn songs rather than dances.
+        scatter = Sketch.of(examples.features, examples.labels, examples.weights).scatter
+        stiffness = STIFFNESS * firmness * (np.eye(len(rarity)) + np.pad(scatter, (0, 1)))
         fitted = regress(told, examples.features, examples.labels, examples.weights, stiffness)
         return replace(model, weights=model.weights + (fitted.weights - told.weights))
 
@@ -51,15 +63,6 @@ def _untrained(model: MusicModel) -> MusicModel:
     from workers.music.default_recipe import TRUST
 
     return replace(model, weights=TRUST * np.eye(*model.weights.shape, dtype=np.float32))
-
-
-def _scatter(examples: Examples) -> FloatArray:
-    """How the features vary within a dance. Leaning on those directions learns songs rather than dances."""
-    members = examples.equalised().weights * (
-        examples.labels == np.arange(examples.labels.max() + 1)[:, None]
-    )
-    offsets = examples.features - (members @ examples.features)[examples.labels]
-    return (offsets.T * examples.weights) @ offsets / examples.weights.sum()
 
 
 def original_songs(

@@ -49,6 +49,9 @@ class StyleLearner:
             open_ &= ~suited
         return chances
 
+    def recall(self, model: StyleModel) -> None:
+        """`adapt` already starts from each class's mean, which is all that it remembers."""
+
     def adapt(self, model: StyleModel, examples: Examples, firmness: float) -> StyleModel:
         heads = []
         for head in model.heads:

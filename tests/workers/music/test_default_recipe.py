@@ -49,6 +49,7 @@ def test_a_stored_model_answers_as_before(model, tracks):
     )
     assert np.array_equal(before, after)
     assert (restored.labels, restored.dances) == (model.labels, model.dances)
+    assert np.array_equal(restored.sketch.scatter, model.sketch.scatter)
 
 
 def test_a_model_of_another_format_is_refused(model, monkeypatch):

@@ -75,7 +75,7 @@ def test_the_interval_covers_the_truth_when_listeners_differ():
         ({"feedback": Comparison(19, 9, 0.5, 0.9, 0.1, 0.1)}, "Fewer than 20"),
         ({"feedback": Comparison(900, 9, 0.1, 0.2, 0.02, 0.02)}, "chance"),
         ({"feedback": Comparison(90, 9, 0.6, 0.65, 0.06, 0.1)}, "not clearly better"),
-        ({"later": Comparison(30, 9, 0.7, 0.5, 0.1, 0.1)}, "worse on held-out"),
+        ({"later": Comparison(30, 9, 0.7, 0.5, 0.1, 0.1)}, "worse on some"),
         ({"original": Comparison(30, 9, 0.8, 0.75, 0.1, 0.1)}, "own clips"),
     ],
 )
@@ -94,10 +94,24 @@ def test_without_its_songs_it_is_promoted_only_with_feedback_on_most_dances(ball
     assert (not challenge.objection(comparisons, classes=10)) == promoted
 
 
-def test_dances_without_feedback_are_not_forgotten(ballroom):
-    labels = np.arange(400) % 2
+def test_a_model_without_its_songs_rehearses_them(ballroom):
+    labels = np.arange(1000) % 10
+    home, hall = ballroom.sketch.draw(labels, np.random.default_rng(0)), strange_hall(ballroom, labels)
+    rehearsed, forgetful = (
+        challenger(music.MusicLearner(), root, examples(labels, features=hall))
+        for root in (ballroom, replace(ballroom, sketch=None))
+    )
+    before, kept, lost = (
+        np.mean(each.probabilities(home).argmax(axis=1) == labels)
+        for each in (ballroom, rehearsed, forgetful)
+    )
+    assert lost < before - 0.03 < kept
+
+
+def test_a_model_without_a_sketch_keeps_the_weights_of_dances_that_had_no_feedback(ballroom):
+    labels, older = np.arange(400) % 2, replace(ballroom, sketch=None)
     feedback = examples(labels, features=strange_hall(ballroom, labels))
-    change = challenger(music.MusicLearner(), ballroom, feedback).weights - ballroom.weights
+    change = challenger(music.MusicLearner(), older, feedback).weights - ballroom.weights
     assert np.abs(change[:, :2]).max() > 0.01
     assert change[:, 2:] == pytest.approx(0, abs=1e-4)
 
