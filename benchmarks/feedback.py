@@ -1,37 +1,21 @@
-"""The whole loop through a running server on real songs, then its pages with 100,000 records."""
+"""The whole loop through a running server on real songs."""
 
 import time
 from dataclasses import replace
-from datetime import date, timedelta
 from pathlib import Path
-from uuid import UUID, uuid4
+from uuid import UUID
 
 import numpy as np
 import requests
 
 from benchmarks import feedback_accuracy as replay
-from benchmarks.side_by_side import Product, scratch, seconds
+from benchmarks.side_by_side import Product, scratch
 from tests.support.feedback import batches, event
 from tests.support.files import write_files
 from workers.music.dances import PAPER_DANCES
 from workers.music.model import MusicModel
 from workers.retraining.contest import compare
 from workers.retraining.examples import Examples
-
-RECORDS = 100_000
-PAGES = (
-    "/field/",
-    "/field/?period=day",
-    "/review/feedback/feedback/",
-    "/review/feedback/feedback/queue/",
-    "/review/feedback/decision/",
-)
-
-
-def in_product(product: Product, call: str) -> None:
-    """Run one of this module's functions with the product's database."""
-    finished = product.command("shell", "-v0", "-c", f"from benchmarks import feedback; feedback.{call}")
-    assert finished.returncode == 0, finished.stderr
 
 
 def write_champion(model: int, path: str) -> None:
@@ -42,7 +26,8 @@ def write_champion(model: int, path: str) -> None:
 
 def champion_of(product: Product, model: int) -> MusicModel:
     path = scratch() / "champion.npz"
-    in_product(product, f"write_champion({model}, {str(path)!r})")
+    script = f"from benchmarks.feedback import write_champion; write_champion({model}, {str(path)!r})"
+    product.command("shell", "-v0", "-c", script).check_returncode()
     return MusicModel.from_bytes(path.read_bytes())
 
 
@@ -62,7 +47,8 @@ def retrain(product: Product, model: int, champion: MusicModel, feedback: Exampl
     return job["result"] | {"seconds": time.perf_counter() - start}
 
 
-def one_turn(product: Product) -> None:
+def main() -> None:
+    product = Product().serve()
     songs, rng = (
         np.array([song for song in replay.SONGS if song.parent.name in PAPER_DANCES]),
         np.random.default_rng(0),
@@ -96,47 +82,6 @@ def one_turn(product: Product) -> None:
             f"± {compared.margin:.1%}",
             flush=True,
         )
-
-
-def add_records() -> None:
-    """Two years of synthetic tries, every one with a verdict, and a third of them reviewed."""
-    from django.contrib.auth.models import User
-
-    from apps.feedback import reviewing
-    from apps.feedback.models import Feedback
-    from apps.recognition.method import loaded
-    from apps.recognition.models import ModelVersion
-
-    rng, versions = np.random.default_rng(0), list(ModelVersion.objects.filter(model__starter=False))
-    records, size = [], len(loaded(versions[0]).centre)
-    for number, confidence in enumerate(rng.beta(3, 2, RECORDS)):
-        version = versions[number % len(versions)]
-        guess, other = rng.choice(version.card["classes"], 2, replace=False).tolist()
-        record = Feedback(
-            event=uuid4(),
-            version=version,
-            listener=UUID(int=int(rng.integers(2000)) * 2**116),
-            device=("iPhone", "Android", "iPad")[number % 7 % 3],
-            day=date.today() - timedelta((RECORDS - number) * 730 // RECORDS),
-            outcome="answered" if confidence > 0.5 else "abstained",
-            guess=guess,
-            confidence=confidence,
-        )
-        record.set_verdict(guess if rng.random() < confidence else other, rng.normal(size=size))
-        records.append(record)
-    Feedback.objects.bulk_create(records, batch_size=2000)
-    reviewing.accept(User.objects.get(), Feedback.objects.filter(pk__lte=RECORDS // 3))
-
-
-def main() -> None:
-    product = Product().serve()
-    one_turn(product)
-    in_product(product, "add_records()")
-    browser = requests.Session()
-    browser.get(product.link)
-    for page in PAGES:
-        took = seconds(lambda page=page: browser.get(product.url + page).raise_for_status(), repeats=3)
-        print(f"{page} with {RECORDS:,} records: {took:.2f} s", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """What a music dataset's labels stand for: a dance, as edited or by default, or a recording of a hall."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
@@ -8,7 +9,7 @@ from django.db import transaction
 from rest_framework import serializers
 
 from apps.datasets.labelling import clean
-from apps.datasets.models import NAME_LENGTH, Dataset
+from apps.datasets.models import NAME_LENGTH, Dataset, Medium
 from apps.datasets.summary import summarise
 from workers.music.dances import Dance, find_dance
 
@@ -25,6 +26,15 @@ def hall_role(label: str) -> str | None:
 def dance_of(known: Mapping[str, Any], label: str) -> Dance:
     """`known` has dances as JSON by their label, as `Dataset.dances` does. Other labels get the default."""
     return Dance.from_json(known[label]) if label in known else find_dance(label)
+
+
+def label_names(dataset: Dataset) -> dict[str, str]:
+    """The name of each label of a music dataset. Labels of one dance are told apart in brackets."""
+    if dataset.medium != Medium.AUDIO:
+        return {}
+    names = {label: dance_of(dataset.dances, label).name for label in summarise(dataset).classes}
+    uses = Counter(names.values())
+    return {label: name if uses[name] == 1 else f"{name} ({label})" for label, name in names.items()}
 
 
 def dance_rows(dataset: Dataset) -> list[dict[str, Any]]:

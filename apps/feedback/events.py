@@ -26,20 +26,6 @@ MOST_EVENTS = 100
 AUDIO_SECONDS = 15
 LARGEST_FEATURE = 100
 """Features are standardised, so real ones stay far below this."""
-DEVICES = {
-    "iPhone": "iPhone",
-    "iPad": "iPad",
-    "Android": "Android",
-    "CrOS": "Chromebook",
-    "Macintosh": "Mac",
-    "Windows": "Windows",
-    "Linux": "Linux",
-}
-
-
-def device_of(user_agent: str) -> str:
-    """Only the kind of device, since a whole User-Agent could single a listener out."""
-    return next((name for sign, name in DEVICES.items() if sign in user_agent), "Other")
 
 
 class EventSerializer(serializers.Serializer):

@@ -44,7 +44,8 @@ def copy_starter(owner: User, starter: TrainedModel) -> TrainedModel:
     copy = TrainedModel.objects.create(
         owner=owner, medium=starter.medium, name=next(name for name in names if name not in taken)
     )
-    version = add_version(copy, bytes(source.weights), Card(**source.card), None, source.operating_point)
+    card = Card.from_json(source.card)
+    version = add_version(copy, bytes(source.weights), card, None, source.operating_point)
     promote(version)
     source.feedback.filter(sender=owner, decisions=None).update(version=version)
     return copy

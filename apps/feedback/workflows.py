@@ -8,6 +8,7 @@ import numpy as np
 from apps.feedback.media import feedback_medium
 from apps.feedback.models import STORED_AS, Retraining
 from apps.feedback.retraining import KIND, lessons_for
+from apps.feedback.retraining_report import lessons_of
 from apps.jobs.workflow import Call, Plan, Stage, Workflow, register
 from apps.recognition.method import Card, loaded
 from apps.recognition.models import TrainedModel
@@ -29,7 +30,7 @@ class Retrain(Workflow[Retraining]):
 
     def plan(self) -> Plan:
         (result,) = yield Stage(
-            "Training a challenger, and comparing the two", [Call(self.challenge)], until=1
+            "Training a new version, and comparing the two", [Call(self.challenge)], until=1
         )
         return result
 
@@ -39,7 +40,8 @@ class Retrain(Workflow[Retraining]):
         sides = split(feedback.groups, unseen=ids > self.learnt_until())
         if not sides.training.any():
             raise InputError(
-                "Too little feedback has been reviewed to learn from; review more, then retrain."
+                "All the reviewed feedback is set aside to test the new version, so none is left to learn "
+                "from; gather more from other people, then retrain."
             )
         original, absence = self.original()
         challenge = Challenge(
@@ -131,13 +133,13 @@ class Retrain(Workflow[Retraining]):
         job.save(update_fields=["challenger", "result"])
 
     def card(self, result: dict[str, Any]) -> Card:
-        card, number = Card(**self.job.root.card), self.job.root.number
-        feedback = f"{result['learnt']:,} items of reviewed feedback from {result['listeners']:,} listeners"
+        card, number = Card.from_json(self.job.root.card), self.job.root.number
+        feedback = lessons_of(result)
         scores = {}
         if held_out := result["comparisons"].get("feedback"):
             compared = Comparison(**held_out)
             scores = {
-                "Held-out feedback": f"{compared.challenger:.1%}",
+                "On feedback set aside": f"{compared.challenger:.1%}",
                 f"Version {self.job.champion.number} on the same": f"{compared.champion:.1%}",
             }
         return replace(

@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from typing import Any
 
 from drf_spectacular.utils import extend_schema
@@ -10,8 +11,9 @@ from apps.accounts.sharing import SharedViewSet
 from apps.datasets.models import Medium
 from apps.experiments.models import BULKY_FIELDS, Run
 from apps.jobs.api import JOB_FIELDS, JobSerializer, JobViewSet
+from apps.recognition.method import Card
 from apps.recognition.models import ModelVersion, Prediction, TrainedModel, Training
-from apps.recognition.operating_points import finished_sweeps, set_operating_point
+from apps.recognition.operating_points import finished_sweeps, set_operating_point, set_threshold
 from apps.recognition.predicting import predict
 from apps.recognition.training import create_training
 from apps.recognition.versions import install_starters, usable_models
@@ -19,9 +21,14 @@ from workers.errors import InputError
 
 
 class VersionSerializer(serializers.ModelSerializer):
+    card = serializers.SerializerMethodField()
+
     class Meta:
         model = ModelVersion
         fields = ["number", "card", "operating_point", "checksum", "created_at"]
+
+    def get_card(self, version: ModelVersion) -> dict[str, Any]:
+        return asdict(Card.from_json(version.card)) | {"names": list(version.names.values())}
 
 
 class TrainedModelSerializer(serializers.ModelSerializer):
@@ -35,6 +42,12 @@ class TrainedModelSerializer(serializers.ModelSerializer):
 
 class PublishingSerializer(serializers.Serializer):
     published = serializers.BooleanField()
+
+
+class ThresholdSerializer(serializers.Serializer):
+    threshold = serializers.FloatField(
+        min_value=0, max_value=1, allow_null=True, help_text="See the card's `trade_offs`. Null resets it."
+    )
 
 
 class OperatingPointSerializer(serializers.Serializer):
@@ -62,6 +75,14 @@ class TrainedModelViewSet(
         if model.medium != Medium.AUDIO:
             raise InputError("Only a music model can be published; share this one instead.")
         model.set_published(self.validated(PublishingSerializer)["published"])
+        return Response(self.get_serializer(model).data)
+
+    @extend_schema(request=ThresholdSerializer)
+    @action(detail=True, methods=["post"])
+    def threshold(self, request: Any, pk: str) -> Response:
+        """Make the version in use answer from this confidence."""
+        model = self.get_object()
+        set_threshold(model.champion, **self.validated(ThresholdSerializer))
         return Response(self.get_serializer(model).data)
 
     @extend_schema(request=OperatingPointSerializer)
@@ -124,7 +145,7 @@ class PredictionSerializer(JobSerializer):
 
 
 class PredictionViewSet(JobViewSet):
-    """Post a file to have it classified. The answer is in `result` at once, or after polling for a video."""
+    """Post a file to have it classified. The answer is in `result`; poll until `status` is done."""
 
     queryset = Prediction.objects.select_related("version").defer("version__weights")
     serializer_class = PredictionSerializer

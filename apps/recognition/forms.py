@@ -19,7 +19,7 @@ class ClassifyForm(forms.Form):
         TrainedModel.objects.none(), required=False, empty_label="The starter model that suits the file"
     )
     fps = forms.FloatField(
-        label="Frames a second", required=False, help_text="Only for motion files that do not state it."
+        label="Frames a second", required=False, help_text="In place of what the file says."
     )
     keep_audio = forms.BooleanField(
         label="Keep the sound of music, so that it can be played back", required=False

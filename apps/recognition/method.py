@@ -1,8 +1,8 @@
 """What recognition needs from each medium."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cache, lru_cache
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from apps.experiments.models import Run
 from apps.experiments.report import Report
@@ -24,6 +24,18 @@ class Card:
     credits: list[str] = field(default_factory=list)
     curve: list[list[float]] = field(default_factory=list)
     """Rows of [coverage, accuracy] in cross-validation."""
+    trade_offs: list[list[float]] = field(default_factory=list)
+    """Rows of [threshold, coverage, accuracy] in cross-validation, for its owner to choose from."""
+    names: list[str] = field(default_factory=list)
+    """The classes as people write them, where the model knows."""
+
+    def to_json(self) -> dict[str, Any]:
+        """With the scores as pairs, because PostgreSQL reorders an object's keys."""
+        return asdict(self) | {"scores": list(dict(self.scores).items())}
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        return cls(**fields | {"scores": dict(fields["scores"])})
 
 
 @dataclass(frozen=True)
@@ -42,6 +54,8 @@ class Method:
     medium: ClassVar[str]
     starter_name: ClassVar[str]
     """Its starter model is starters/<medium>.npz, with the card in starters/<medium>.json."""
+    threshold: ClassVar[float | None] = None
+    """The one that it answers from until another is chosen. None where the weights hold their own rule."""
     model_template: ClassVar[str] = ""
     """Included in the page of a model, for what only this medium offers."""
 

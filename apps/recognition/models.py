@@ -1,5 +1,6 @@
 import secrets
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, Self
 
 from django.db import models
@@ -9,6 +10,8 @@ from apps.accounts.models import GuardedQuerySet, M, Shared, SharedQuerySet
 from apps.datasets.models import NAME_LENGTH, DatasetJob, Medium
 from apps.experiments.models import Run
 from apps.jobs.models import Job
+from workers.music.dances import find_dance
+from workers.names import spoken
 
 
 class TrainedModelQuerySet(SharedQuerySet["TrainedModel"]):
@@ -68,6 +71,7 @@ class ModelVersion(models.Model):
     run = models.ForeignKey(Run, models.SET_NULL, null=True, blank=True, related_name="model_versions")
     card = models.JSONField()
     operating_point = models.JSONField(default=dict, blank=True, help_text="In place of the weights' own.")
+    shipped = models.BooleanField(default=False, help_text="It came with a release.")
     checksum = models.CharField(max_length=64)
     created_at = models.DateTimeField(auto_now_add=True)
     weights = models.BinaryField()
@@ -80,6 +84,20 @@ class ModelVersion(models.Model):
 
     def __str__(self) -> str:
         return f"{self.model}, version {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("model", args=[self.model_id], query={"version": self.number})
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Each class as people write it, by its label."""
+        labels = self.card["classes"]
+        is_music = self.model.medium == Medium.AUDIO
+        usual = (find_dance(label).name if is_music else spoken(label) for label in labels)
+        return dict(zip(labels, self.card.get("names") or usual, strict=True))
+
+    def name_of(self, label: str) -> str:
+        return self.names.get(label) or spoken(label)
 
     def thresholds(self, classes: Sequence[str], default: float) -> list[float]:
         """The least confidence at which it names each class."""

@@ -5,11 +5,11 @@ from typing import Any
 import plotly.graph_objects as go
 from django.urls import reverse
 
-from apps.experiments.classification_report import listing
 from apps.experiments.report import Column, Plot, Report, Table, as_text, named_axis
 from apps.recognition.models import Prediction
 from workers.music.ear import WINDOW_SECONDS
 from workers.music.listening import Outcome
+from workers.names import listing
 
 Entry = dict[str, Any]
 """An `Answer` as JSON."""

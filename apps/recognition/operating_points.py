@@ -1,4 +1,4 @@
-"""Making a point of a threshold sweep the one at which a model answers."""
+"""When a model answers: from one of its card's thresholds, or at a point of a sweep."""
 
 from typing import Any
 
@@ -6,12 +6,42 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from apps.accounts.models import GuardedQuerySet
+from apps.experiments.classification import Classification
+from apps.experiments.experiment import experiment_of
 from apps.experiments.kinds.thresholds import Thresholds
 from apps.experiments.models import Run
-from apps.experiments.thresholds.report import curve_name, promise
+from apps.experiments.thresholds.report import curve_name, promise, promise_at
 from apps.jobs.models import Status
+from apps.recognition.method import method_of
 from apps.recognition.models import ModelVersion
 from workers.errors import InputError
+from workers.evaluation.thresholds import trade_offs
+
+
+def trade_offs_of(run: Run) -> list[list[float]]:
+    """In its hardest test."""
+    experiment = experiment_of(run)
+    assert isinstance(experiment, Classification)
+    *_, (guesses, _) = experiment.tests_to_sweep("phrases").values()
+    return trade_offs(guesses)
+
+
+def threshold_of(version: ModelVersion) -> float | None:
+    """None unless it has one threshold for all classes."""
+    point = version.operating_point
+    return point.get("threshold") if point else method_of(version).threshold
+
+
+def promise_of(version: ModelVersion) -> str:
+    """What to expect of it now, where that was measured."""
+    measured = {threshold: promise(*rest) for threshold, *rest in version.card.get("trade_offs", [])}
+    return version.operating_point.get("promise") or measured.get(threshold_of(version), "")
+
+
+def set_threshold(version: ModelVersion, threshold: float | None) -> None:
+    """None makes it answer as it did when it was trained."""
+    version.operating_point = {} if threshold is None else {"threshold": threshold}
+    version.save(update_fields=["operating_point"])
 
 
 def finished_sweeps() -> GuardedQuerySet[Run]:
@@ -34,7 +64,7 @@ def set_operating_point(user: User, sweep: Run, model: int, point: int) -> None:
         value = {"by_class": dict(zip(sweep.result["classes"], chosen["thresholds"], strict=True))}
     else:
         value = {"threshold": chosen["thresholds"][0]}
-    value |= {"sweep": sweep.pk, "promise": f"{promise(chosen)} ({curve_name(chosen).lower()})"}
+    value |= {"sweep": sweep.pk, "promise": f"{promise_at(chosen)} ({curve_name(chosen).lower()})"}
     if not versions_for(user, sweep).filter(model=model).update(operating_point=value):
         raise InputError(
             "That model was not trained from the run that was swept; train it from that run first."

@@ -1,7 +1,6 @@
 """Adding versions to models, and finding the model that a user means."""
 
 import hashlib
-from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -29,6 +28,7 @@ def add_version(
     card: Card,
     run: Run | None = None,
     operating_point: dict[str, Any] | None = None,
+    shipped: bool = False,
 ) -> ModelVersion:
     """It answers only once it is promoted."""
     TrainedModel.objects.select_for_update().get(pk=model.pk)
@@ -37,7 +37,8 @@ def add_version(
     return model.versions.create(
         number=number,
         run=run,
-        card=asdict(card),
+        card=card.to_json(),
+        shipped=shipped,
         operating_point=operating_point or {},
         checksum=checksum,
         weights=weights,
@@ -73,8 +74,8 @@ def starter_for(user: User, medium: str) -> TrainedModel:
 
 
 def install_starters() -> None:
-    """Add the shipped models that the database lacks. An upgrade brings a version to promote."""
-    installed = set(ModelVersion.objects.filter(model__starter=True).values_list("checksum", flat=True))
+    """Add the shipped models that the database lacks."""
+    installed = set(ModelVersion.objects.filter(shipped=True).values_list("checksum", flat=True))
     for medium, method in all_methods().items():
         if (checksum := starter_checksum(medium)) and checksum not in installed:
             install_starter(medium, method.starter_name)
@@ -92,8 +93,13 @@ def install_starter(medium: str, name: str) -> None:
     model, _ = TrainedModel.objects.get_or_create(
         starter=True, medium=medium, defaults={"owner": owner, "name": name}
     )
-    if not model.versions.filter(checksum=starter_checksum(medium)).exists():
-        card = Card(**orjson.loads((STARTERS / f"{medium}.json").read_bytes()))
-        version = add_version(model, (STARTERS / f"{medium}.npz").read_bytes(), card)
-        if version.number == 1:
-            promote(version)
+    shipped = model.versions.filter(shipped=True)
+    if shipped.filter(checksum=starter_checksum(medium)).exists():
+        return
+    # Whoever has retrained it, or gone back to an older one, decides for themselves.
+    untouched = model.champion_id == shipped.values_list("pk", flat=True).first()
+    card = Card.from_json(orjson.loads((STARTERS / f"{medium}.json").read_bytes()))
+    point = model.champion.operating_point if untouched and model.champion else None
+    version = add_version(model, (STARTERS / f"{medium}.npz").read_bytes(), card, None, point, shipped=True)
+    if untouched:
+        promote(version)

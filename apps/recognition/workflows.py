@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.core.files.storage import default_storage
@@ -8,6 +8,7 @@ from apps.jobs.workflow import Call, Plan, Stage, Workflow, register
 from apps.recognition.judging import read_one
 from apps.recognition.method import Card, all_methods, method_of
 from apps.recognition.models import Prediction, TrainedModel, Training
+from apps.recognition.operating_points import trade_offs_of
 from apps.recognition.versions import add_version, promote
 from dancesite import storage
 from workers.errors import InputError
@@ -25,7 +26,7 @@ class Train(Workflow[Training]):
     def train(self) -> dict[str, Any]:
         weights, card = all_methods()[self.job.dataset.medium].train(self.job.run, self.progress)
         storage.write_bytes(f"{self.job.folder}/weights", weights)
-        return asdict(card)
+        return replace(card, trade_offs=trade_offs_of(self.job.run)).to_json()
 
     def record(self, result: Any) -> None:
         job = self.job
@@ -33,7 +34,7 @@ class Train(Workflow[Training]):
             owner=job.owner, name=job.model_name, medium=job.dataset.medium
         )
         version = add_version(
-            model, storage.read_bytes(f"{job.folder}/weights"), Card(**result["card"]), job.run
+            model, storage.read_bytes(f"{job.folder}/weights"), Card.from_json(result["card"]), job.run
         )
         if model.champion_id is None:
             promote(version)

@@ -14,6 +14,7 @@ def test_from_her_songs_to_a_retrained_model(page, server, tmp_path):
     page.goto(server.link)
     add_songs(page, write_files(tmp_path / "School", song_files()))
     train_a_model(page)
+    sweep_its_thresholds(page)
     link = publish(page)
     correct_it_as_a_student(page, link)
     page.goto(server.url)
@@ -41,8 +42,14 @@ def train_a_model(page):
     check_page(page)
     page.get_by_role("button", name="Train it").click()
 
+    expect(page.get_by_text("Jive, Samba, Waltz")).to_be_visible()
+    page.get_by_role("button", name="of the time").first.click()
+    expect(page.get_by_role("button", name="of the time").first).to_have_attribute("aria-pressed", "true")
+
+
+def sweep_its_thresholds(page):
     page.get_by_role("link", name="See the run").click()
-    page.get_by_role("link", name="Choose when it answers").click()
+    page.get_by_role("link", name="Sweep its thresholds").click()
     page.get_by_role("button", name="Start the run").click()
     expect(page.locator(".answer")).to_contain_text("of those answers are right")
     check_page(page)
@@ -83,8 +90,7 @@ def review_and_retrain(page):
     page.keyboard.press("a")
     expect(page.get_by_text("0 waiting")).to_be_visible()
 
-    page.get_by_role("link", name="Retrain").click()
-    page.get_by_role("button", name="Retrain").click()
+    page.get_by_role("button", name="Retrain School").click()
     expect(page.locator(".answer")).to_contain_text("Version 2 was not put to use.")
     check_page(page)
     page.get_by_role("button", name="Use version 2 anyway").click()

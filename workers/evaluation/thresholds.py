@@ -14,6 +14,9 @@ NEVER = 2.0
 """A threshold that no confidence reaches."""
 NO_ANSWER = -1.0
 """A confidence that reaches no threshold."""
+ROUND_THRESHOLDS = (0.0, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+LEAST_COVERAGE = 0.1
+"""Accuracy on fewer answers than this share is mostly luck."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -163,6 +166,16 @@ def operating_points(
             coverages, frontier.reaching(coverages), answered, right, strict=True
         )
         if answers
+    ]
+
+
+def trade_offs(guesses: Guesses) -> list[list[float]]:
+    """Rows of [threshold, coverage, accuracy]. The thresholds are fixed, so no item flatters them."""
+    answers = {threshold: guesses.right[guesses.confidence >= threshold] for threshold in ROUND_THRESHOLDS}
+    return [
+        [threshold, round(len(right) / len(guesses), 4), round(float(right.mean()), 4)]
+        for threshold, right in answers.items()
+        if len(right) >= LEAST_COVERAGE * len(guesses)
     ]
 
 

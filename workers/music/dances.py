@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from workers.names import spoken
 from workers.types import IntArray
 
 
@@ -44,6 +45,14 @@ class Repertoire:
     dances: list[Dance]
     classes: IntArray
     """Each dance's index into `labels`."""
+
+    @property
+    def names(self) -> list[str]:
+        """Each class as a dancer would write it."""
+        names: list[set[str]] = [set() for _ in self.labels]
+        for dance, label in zip(self.dances, self.classes, strict=True):
+            names[label].add(dance.name)
+        return [" + ".join(sorted(each)) for each in names]
 
 
 _TRIPLE_STEPS = "Rock step, triple step, triple step: 1, 2, 3-a-4, 5-a-6."
@@ -110,6 +119,7 @@ def dance_key(label: str) -> str | None:
 
 
 def find_dance(label: str) -> Dance:
-    """The defaults for a label. An unknown dance gets the label as its name and no tempo range."""
-    key = dance_key(label)
-    return DANCES[key] if key else Dance(label)
+    """The defaults for a label. An unknown dance, such as `lindy_hop`, is “Lindy hop” at any tempo."""
+    if key := dance_key(label):
+        return DANCES[key]
+    return Dance(spoken(label))

@@ -20,7 +20,8 @@ BEATS = np.sort(np.r_[_subdivisions, 1 + _subdivisions, _bars, 1 / 8, 7 / 8, 9 /
 BEAT_LAGS = 60 / TEMPI[:, None] * BEATS * FRAME_RATE
 BEAT_BLUR = 0.6 + 0.006 * BEAT_LAGS
 LEAST_WEIGHT = 1e-6
-_near = np.exp(-0.5 * ((np.arange(LAGS)[:, None] - BEAT_LAGS[:, None]) / BEAT_BLUR[:, None]) ** 2)
+_spreads = np.abs(np.arange(LAGS)[:, None] - BEAT_LAGS[:, None]) / BEAT_BLUR[:, None]
+_near = np.exp(-0.5 * _spreads.clip(max=6) ** 2)
 _near[_near < LEAST_WEIGHT] = 0  # denormal numbers would slow every product down
 AT_BEATS = (_near / np.maximum(_near.sum(axis=1, keepdims=True), 1)).astype(np.float32)
 """Reads a correlation at `BEATS` for each tempo, shape (tempi, lags, beats)."""

@@ -46,9 +46,7 @@ class Examples:
     """Indices into `TEMPI`."""
 
 
-def pretrain(
-    recordings: Recordings, hall: Hall, *, songs: int = 6600, epochs: float = 10, seed: int = 0
-) -> Ear:
+def pretrain(recordings: Recordings, hall: Hall, *, songs: int, epochs: float = 10, seed: int = 0) -> Ear:
     rng = np.random.default_rng(seed)
     rhythm = train_rhythm_network(rhythm_examples(recordings, hall, songs, rng), epochs, rng)
     return Ear(

@@ -50,7 +50,6 @@ class Music(Classification):
     question = "Which dance fits this music, at home and in a noisy hall?"
     media = (Medium.AUDIO,)
     options_form = MusicOptions
-    demos = ({},)
 
     @classmethod
     def choose_clips(cls, dataset: Dataset, options: dict[str, Any]) -> QuerySet[Clip]:
@@ -273,4 +272,4 @@ class Music(Classification):
         )
 
     def report(self) -> Report:
-        return music_report(self.job)
+        return music_report(self.job, self.repertoire.names)

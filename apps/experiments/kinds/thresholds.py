@@ -14,7 +14,7 @@ from apps.experiments.experiment import Experiment, Headline, experiment_of, kin
 from apps.experiments.models import BULKY_FIELDS, Run
 from apps.experiments.options import Choice, Options
 from apps.experiments.report import Report
-from apps.experiments.thresholds.report import at_the_aim, promise, sweep_report
+from apps.experiments.thresholds.report import at_the_aim, promise_at, sweep_report
 from apps.jobs.models import Status
 from apps.jobs.workflow import Call, Plan, Stage, register
 from workers.errors import InputError
@@ -117,7 +117,7 @@ class Thresholds(Experiment):
             "threshold": point["thresholds"][0],
             "calibration_error": result["reliability"][-1]["calibration_error"],
         }
-        return Headline(point["accuracy"], promise(point), summary)
+        return Headline(point["accuracy"], promise_at(point), summary)
 
     def report(self) -> Report:
         return sweep_report(self.job)

@@ -1,6 +1,6 @@
 """The sentences, plots and tables of a music run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -10,6 +10,7 @@ from django.urls import reverse
 from apps.experiments import classification_report as parts
 from apps.experiments.models import Run
 from apps.experiments.report import Column, Plot, Report, Table
+from workers.names import listing
 
 CONDITIONS = {"clean": "Clean", "hall": "In a hall"}
 SPANS = ("windows", "phrases")
@@ -27,8 +28,8 @@ def trial_scores(result: Mapping[str, Any]) -> dict[str, str]:
     return scores | {"Chance": f"{1 / len(result['classes']):.1%}"}
 
 
-def music_report(run: Run) -> Report:
-    result, classes = run.result, run.result["classes"]
+def music_report(run: Run, classes: Sequence[str]) -> Report:
+    result = run.result
     first, last = result["trials"][0], result["trials"][-1]
     test_clips = reverse("run-clips", args=[run.pk])
     links = (
@@ -42,7 +43,7 @@ def music_report(run: Run) -> Report:
         f"in a noisy hall; chance is {1 / len(classes):.0%}.",
         scores=trial_scores(result),
         notes=list(notes(run)),
-        links=links | {"Choose when it answers": sweep, "Hear its mistakes": test_clips},
+        links=links | {"Hear its mistakes": test_clips, "Sweep its thresholds": sweep},
         plots=[
             replace(trials_plot(result["trials"], len(classes)), wide=True),
             replace(confusion, title="What whole songs were taken for"),
@@ -75,7 +76,7 @@ def hall_note(result: Mapping[str, Any]) -> str:
         return f"a recorded {role}" if f"test {role}" in result["recorded"] else f"a simulated {role}"
 
     own = [role for role in ("room", "crowd") if role in result["recorded"]]
-    training = f" Training could use your own {parts.listing(own)} recordings." if own else ""
+    training = f" Training could use your own {listing(own)} recordings." if own else ""
     return f"The hall test plays each song in {source('room')}, 5 dB above {source('crowd')}.{training}"
 
 

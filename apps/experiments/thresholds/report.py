@@ -14,15 +14,19 @@ AIM = 0.8
 COLOURS = ("#0072b2", "#d55e00")
 
 Point = dict[str, Any]
-"""An `OperatingPoint`, with its `test`, `per_class` and the `wanted` coverage."""
+"""An `OperatingPoint`, with its `test` and `per_class`."""
 
 
 def curve_name(point: Point) -> str:
     return f"{point['test']}, {'a threshold per class' if point['per_class'] else 'one threshold'}"
 
 
-def promise(point: Point) -> str:
-    return f"{point['accuracy']:.0%} right, answering {point['coverage']:.0%} of the time"
+def promise(coverage: float, accuracy: float) -> str:
+    return f"{accuracy:.0%} right, answering {coverage:.0%} of the time"
+
+
+def promise_at(point: Point) -> str:
+    return promise(point["coverage"], point["accuracy"])
 
 
 def at_the_aim(result: dict[str, Any]) -> Point:

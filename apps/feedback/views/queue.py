@@ -13,6 +13,7 @@ from django.views import View
 
 from apps.feedback import recordings, reviewing
 from apps.feedback.models import NO_CLASS, Feedback
+from apps.feedback.retraining import lessons_for
 from apps.recognition.models import TrainedModel
 from workers.errors import InputError
 
@@ -49,20 +50,26 @@ class ReviewQueue(View):
         place = self.place | {"item": None} | changes
         return f"{self.request.path}?{urlencode({name: value for name, value in place.items() if value})}"
 
+    @property
+    def waiting(self) -> Any:
+        model = self.place["model"]
+        return (self.reviewable.filter(version__model=model) if model else self.reviewable).waiting()
+
     def get(self, request: Any) -> HttpResponse:
         model, skipped = self.place["model"], self.place["skipped"] or 0
-        waiting = (self.reviewable.filter(version__model=model) if model else self.reviewable).waiting()
+        waiting = self.waiting
         chosen = (
             self.place["item"]
             or waiting.most_informative_first().values_list("pk", flat=True)[skipped:].first()
         )
         last = reviewing.last_decision(request.user, self.reviewable)
         reviewed = model or (last.feedback.version.model_id if last else 0)
+        editable = TrainedModel.objects.editable_by(request.user).filter(pk=reviewed).first()
         context = self.model_admin.admin_site.each_context(request) | {
             "title": "Review queue",
             "waiting": waiting.count(),
             "last": last,
-            "editable_model": TrainedModel.objects.editable_by(request.user).filter(pk=reviewed).first(),
+            "to_retrain": editable if editable and lessons_for(editable).exists() else None,
             "here": self.address(),
             "skip": self.address(skipped=skipped + (not self.place["item"])),
             "restart": self.address(skipped=None),
@@ -73,17 +80,16 @@ class ReviewQueue(View):
 
     def about(self, item: Feedback) -> dict[str, Any]:
         duplicates = list(reviewing.duplicates_of(item).only("listener", "label", "recording_until"))
-        classes, proposal = item.version.card["classes"], reviewing.proposal(duplicates)
-        votes = Counter(
-            label or NO_CLASS for _, label in {(each.listener, each.label) for each in duplicates}
-        )
+        classes, names = item.version.card["classes"], item.version.names | {"": NO_CLASS}
+        votes = Counter(label for _, label in {(each.listener, each.label) for each in duplicates})
         own = self.reviewable.filter(listener=item.listener)
         return {
             "item": item,
             "playable": next(filter(recordings.is_playable, duplicates), None),
             "duplicates": len(duplicates) - 1,
             "votes": votes.most_common(),
-            "proposal": proposal,
+            "proposal": reviewing.proposal(duplicates),
+            "names": names,
             "choices": list(zip(keys_for(classes), classes, strict=True)),
             "flagged": reviewing.doubtful_listeners(own).exists(),
             "decisions": item.decisions.select_related("reviewer")[:LISTED_DECISIONS],
@@ -93,6 +99,9 @@ class ReviewQueue(View):
     def post(self, request: Any) -> HttpResponse:
         if "undo" in request.POST:
             return self.undo(request)
+        if "accept_unplayable" in request.POST:
+            reviewing.accept(request.user, self.waiting.filter(recording_until=None))
+            return redirect(self.address(skipped=None))
         item = get_object_or_404(self.reviewable, pk=self.place["item"])
         try:
             if "label" in request.POST:

@@ -13,7 +13,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.accounts.throttling import client_address
-from apps.feedback.events import MOST_EVENTS, EventSerializer, Inbox, device_of
+from apps.feedback.devices import device_of
+from apps.feedback.events import MOST_EVENTS, EventSerializer, Inbox
 from apps.recognition.views.listening import music_models, published_model
 
 LARGEST_BODY = 2 * 2**20

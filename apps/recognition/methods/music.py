@@ -23,7 +23,7 @@ from workers.music.model import MusicModel
 from workers.types import Progress, ignore_progress
 
 THRESHOLD = 0.5
-"""Until a sweep sets another, a dance is named when it is likelier than all the others together."""
+"""Until its owner chooses otherwise, a dance is named when it is likelier than all the others together."""
 ALSO_FITS = 0.1
 LISTED_DANCES = 5
 EAR_CREDIT = (
@@ -37,6 +37,7 @@ EAR_CREDIT = (
 class MusicMethod(Method):
     medium = Medium.AUDIO
     starter_name = "Ballroom starter"
+    threshold = THRESHOLD
     model_template = "recognition/publish.html"
 
     @property
@@ -57,7 +58,8 @@ class MusicMethod(Method):
         dances = [
             replace(old, name=new.name, hint=new.hint) for old, new in zip(model.dances, edited, strict=True)
         ]
-        return replace(model, dances=dances).to_bytes(), card_of(experiment)
+        names = replace(experiment.repertoire, dances=dances).names
+        return replace(model, dances=dances).to_bytes(), card_of(experiment, names)
 
     def load(self, weights: bytes) -> MusicModel:
         return MusicModel.from_bytes(weights)
@@ -69,22 +71,11 @@ class MusicMethod(Method):
         return recording_report(prediction)
 
 
-def card_of(experiment: Music) -> Card:
+def card_of(experiment: Music, names: list[str]) -> Card:
     run, result = experiment.job, experiment.job.result
     songs = {song_of(experiment.clips[position]) for position in result["usable"]}
     hardest = result["trials"][-1]
     guesses = experiment.stored_trials().trial(hardest["condition"], hardest["span"]).guesses()
-    answers = guesses.right[guesses.confidence >= THRESHOLD]
-    limits = [
-        "It only chooses among the dances that it knows, so other music may be given the nearest of them.",
-        "Many songs suit several dances, and those far from strict tempo are often mistaken.",
-    ]
-    if len(answers):
-        limits.append(
-            f"At the default threshold of {THRESHOLD:.0%}, after {hardest['seconds']} s in the hall test, "
-            f"it answered {len(answers) / len(guesses):.0%} of the time and was right in "
-            f"{answers.mean():.0%} of those."
-        )
     only_trained = (
         f", of which {result['training_only']:,} were never tested" if result["training_only"] else ""
     )
@@ -94,9 +85,13 @@ def card_of(experiment: Music) -> Card:
         f"played at simulated balls, in {len(result['usable']):,} clips{only_trained}.",
         protocol=f"Balanced accuracy on held-out songs, in {result['folds']} folds. {hall_note(result)}",
         scores=trial_scores(result),
-        limits=limits,
+        limits=[
+            "It only chooses among the dances that it knows, so other music may be given the nearest.",
+            "Many songs suit several dances, and those far from strict tempo are often mistaken.",
+        ],
         credits=[EAR_CREDIT],
         curve=accuracy_curve(guesses),
+        names=names,
     )
 
 

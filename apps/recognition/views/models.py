@@ -12,8 +12,9 @@ from apps.experiments.models import BULKY_FIELDS, Run
 from apps.jobs import lifecycle
 from apps.recognition import versions
 from apps.recognition.forms import TrainingForm
-from apps.recognition.method import all_methods
+from apps.recognition.method import Card, all_methods
 from apps.recognition.models import ModelVersion, TrainedModel, Training
+from apps.recognition.operating_points import promise_of, threshold_of
 from apps.recognition.training import create_training
 from workers.errors import InputError
 
@@ -32,6 +33,9 @@ def model(request: SignedInRequest, pk: int) -> HttpResponse:
         "model": model,
         "versions": history,
         "version": shown,
+        "card": Card.from_json(shown.card),
+        "promise": promise_of(shown),
+        "threshold": threshold_of(shown),
         "run": Run.objects.visible_to(request.user).defer(*BULKY_FIELDS).filter(model_versions=shown).first(),
         "editable": model.can_edit(request.user),
         "method": all_methods()[model.medium],

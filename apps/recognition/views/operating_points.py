@@ -1,17 +1,40 @@
-"""The form under a sweep's plot, which is also a page of its own."""
+"""Choosing when a model answers: on its own page, or under a sweep's plot."""
 
 from contextlib import suppress
 from math import dist
 
 from django import forms
 from django.contrib import messages
+from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
 
 from apps.accounts.access import SignedInRequest, fetch
 from apps.experiments.models import Run
-from apps.experiments.thresholds.report import at_the_aim, curve_name, promise
-from apps.recognition.operating_points import finished_sweeps, set_operating_point, versions_for
+from apps.experiments.thresholds.report import at_the_aim, curve_name, promise_at
+from apps.recognition.models import ModelVersion
+from apps.recognition.operating_points import (
+    finished_sweeps,
+    promise_of,
+    set_operating_point,
+    set_threshold,
+    versions_for,
+)
+
+
+class ThresholdForm(forms.Form):
+    threshold = forms.FloatField(min_value=0, max_value=1, required=False)
+
+
+@require_POST
+def choose_threshold(request: SignedInRequest, pk: int) -> HttpResponse:
+    version = fetch(request, ModelVersion.objects.defer("weights"), pk)
+    if not (form := ThresholdForm(request.POST)).is_valid():
+        raise BadRequest
+    set_threshold(version, form.cleaned_data["threshold"])
+    messages.success(request, f"Expect it to be {promise_of(version) or 'as it was trained'}.")
+    return redirect(version)
 
 
 class OperatingPointForm(forms.Form):
@@ -23,7 +46,8 @@ class OperatingPointForm(forms.Form):
     model = forms.TypedChoiceField(coerce=int)
 
 
-def choose(request: SignedInRequest, pk: int) -> HttpResponse:
+def choose_point(request: SignedInRequest, pk: int) -> HttpResponse:
+    """The form under a sweep's plot, which is also a page of its own."""
     sweep = fetch(request, finished_sweeps(), pk)
     points = sweep.result["points"]
     clicked = at_the_aim(sweep.result)
@@ -34,18 +58,18 @@ def choose(request: SignedInRequest, pk: int) -> HttpResponse:
     models = {version.model_id: version.model.name for version in versions_for(request.user, sweep)}
     curves: dict[str, dict[int, str]] = {}
     for number, point in enumerate(points):
-        curves.setdefault(curve_name(point), {})[number] = promise(point)
+        curves.setdefault(curve_name(point), {})[number] = promise_at(point)
     form = OperatingPointForm(request.POST or None, initial={"point": points.index(clicked)})
     form.fields["point"].choices, form.fields["model"].choices = curves, models  # type: ignore[attr-defined]
     if form.is_valid():
         set_operating_point(request.user, sweep, **form.cleaned_data)
-        messages.success(request, f"Expect it to be {promise(points[form.cleaned_data['point']])}.")
+        messages.success(request, f"Expect it to be {promise_at(points[form.cleaned_data['point']])}.")
         return redirect("model", form.cleaned_data["model"])
     context = {
         "sweep": sweep,
         "form": form,
         "models": models,
-        "clicked": f"{curve_name(clicked)}: {promise(clicked)}",
+        "clicked": f"{curve_name(clicked)}: {promise_at(clicked)}",
         "trainable": Run.objects.editable_by(request.user)
         .filter(pk=sweep.options["run"], options__recipe="default")
         .exists(),

@@ -74,7 +74,7 @@ def test_helpful_feedback_is_promoted_and_one_click_rolls_it_back(model, music, 
     page = pages.get(Retraining.objects.get().get_absolute_url())
     assert "Roll back to version 1" in page.text
     assert "comes without its clips" in page.text
-    assert "Held-out feedback" in pages.get(model.get_absolute_url()).text
+    assert "On feedback set aside" in pages.get(model.get_absolute_url()).text
 
     again = retrain(model)
     assert (again["promoted"], again["comparisons"]["feedback"]["margin"]) == (False, 0)

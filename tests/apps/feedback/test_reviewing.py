@@ -50,6 +50,13 @@ def test_labelling_moves_on_and_undo_steps_back_through_the_history(give, pages)
     assert "one of the model" in pages.post(f"{QUEUE}?item={second.pk}", {"label": "polka"}, follow=True).text
 
 
+def test_what_cannot_be_checked_is_accepted_at_one_stroke(give, pages):
+    records = give("chacha"), give("paso_doble"), give("jive", audio=SOUND)
+    assert "Accept “Cha-cha”" in pages.get(QUEUE, {"item": records[0].pk}).text
+    pages.post(QUEUE, {"accept_unplayable": ""})
+    assert reviews(*records) == [("accepted", "chacha"), ("accepted", "paso_doble"), ("waiting", "")]
+
+
 def test_duplicates_are_accepted_by_a_majority_of_listeners(give, music, pages, api):
     same, tied = np.zeros(len(music.centre)), np.ones(len(music.centre))
     votes = [("jive", 1), ("jive", 1), ("jive", 1), ("tango", 2), ("tango", 3)]

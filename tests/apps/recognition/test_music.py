@@ -1,10 +1,12 @@
 import errno
+import json
 from base64 import b64decode
 
 import numpy as np
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from django.utils.html import strip_tags
 
 from apps.jobs import lifecycle
 from apps.recognition.method import loaded
@@ -60,6 +62,40 @@ def test_from_songs_to_a_model_that_answers_at_a_chosen_point(dataset, starter, 
     assert api.post(f"/api/v1/models/{model.pk}/operating-point/", chosen).status_code == 200
     assert (ask()["label"], ask()["answered"]) == ("Jive", False)
     assert api.post(f"/api/v1/models/{starter.pk}/operating-point/", chosen).status_code == 400
+
+
+def test_when_it_answers_is_one_step_from_its_page(starter, pages, api):
+    def thresholds():
+        return set(api.get("/api/v1/listen/").json()["thresholds"])
+
+    assert "<dd>82% right, answering 77% of the time</dd>" in pages.get(starter.get_absolute_url()).text
+    address = f"/versions/{starter.champion_id}/threshold/"
+    page = pages.post(address, {"threshold": "0.7"}, follow=True)
+    assert "Expect it to be 92% right, answering 48% of the time." in page.text
+    assert pages.post(address, {"threshold": "nan"}).status_code == 400
+    assert thresholds() == {0.7}
+    for given, expected in [(0, 0), (None, 0.5)]:
+        api.post(f"/api/v1/models/{starter.pk}/threshold/", {"threshold": given}, format="json")
+        assert thresholds() == {expected}
+
+
+def test_folder_names_are_shown_as_a_dancer_writes_them(dataset, pages, api):
+    import_files(dataset, song_files({"ChaChaCha": "chacha", "lindy_hop": "jive"}))
+    run = finished_run(dataset, "music")
+    lifecycle.start(create_training(dataset.owner, run, "School"))
+    work()
+    model = TrainedModel.objects.get(name="School")
+    judged = api.post("/api/v1/predictions/", upload(song_file("jive")) | {"model": model.pk}).json()
+    assert judged["result"]["label"] == "lindy_hop"
+    for address in (run.get_absolute_url(), model.get_absolute_url(), f"/classify/{judged['id']}/"):
+        text = strip_tags(pages.get(address).text)
+        assert ("Cha-cha" in text, "Lindy hop" in text, "lindy_hop" in text) == (True, True, False), address
+
+
+def test_a_cards_scores_keep_their_order_in_a_database_that_sorts_keys(starter, api):
+    starter.versions.update(card=json.loads(json.dumps(starter.champion.card, sort_keys=True)))
+    scores = api.get(f"/api/v1/models/{starter.pk}/").json()["champion"]["card"]["scores"]
+    assert list(scores) == ["Clean, 3 s", "In a hall, 3 s", "Clean, 9 s", "In a hall, 9 s", "Chance"]
 
 
 def test_a_published_link_needs_no_account_until_it_is_withdrawn(starter, api, pages):

@@ -1,28 +1,32 @@
 from argparse import ArgumentParser
+from pathlib import Path
 from typing import Any
 
 import orjson
 
 from apps.accounts.sign_in import acting_user
 from apps.recognition import versions
+from apps.recognition.method import Card
 from dancesite import command
 
 
 class Command(command.Command):
-    help = "Write a model's newest version into the source tree, as the starter model of its medium."
+    help = "Write a model's newest version as the starter model of its medium."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("model", help="the model's name")
         parser.add_argument(
             "--credit", action="append", default=[], help="a source of the data and its terms, for the card"
         )
+        parser.add_argument("--into", type=Path, default=versions.STARTERS, help="default: the source tree")
         parser.add_argument("--user", help="default: the first administrator")
 
-    def handle(self, model: str, credit: list[str], **options: Any) -> None:
+    def handle(self, model: str, credit: list[str], into: Path, **options: Any) -> None:
         version = versions.find_model(acting_user(options["user"]), model).versions.latest("number")
-        card = version.card | {"credits": [*version.card["credits"], *credit]}
-        weights = versions.STARTERS / f"{version.model.medium}.npz"
-        weights.parent.mkdir(exist_ok=True)
+        card = Card.from_json(version.card)
+        card.credits.extend(credit)
+        weights = into / f"{version.model.medium}.npz"
+        into.mkdir(parents=True, exist_ok=True)
         weights.write_bytes(version.weights)
         weights.with_suffix(".json").write_bytes(
             orjson.dumps(card, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)

@@ -7,13 +7,12 @@ import numpy as np
 
 from dancesite import command
 from workers.audio.decoding import AUDIO_SUFFIXES, read_sound
+from workers.errors import InputError
 from workers.music.ear import PRETRAINED
 
 
 class Command(command.Command):
-    help = (
-        "Train the networks that every music model starts from, into the source tree. It takes ten minutes."
-    )
+    help = "Train the networks that every music model starts from. It takes ten minutes."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -27,8 +26,10 @@ class Command(command.Command):
             required=True,
             help="other sounds, with “speech” or “applause” in such names",
         )
+        parser.add_argument("--songs", type=int, default=6600, help="synthetic arrangements to learn from")
+        parser.add_argument("--into", type=Path, default=PRETRAINED.parent, help="default: the source tree")
 
-    def handle(self, music: Path, rooms: Path, crowds: Path, other: Path, **options: Any) -> None:
+    def handle(self, music: Path, rooms: Path, crowds: Path, other: Path, into: Path, **options: Any) -> None:
         from workers.audio.halls import Hall
         from workers.music.pretraining import pretrain
 
@@ -38,11 +39,15 @@ class Command(command.Command):
             recordings[next((kind for kind in ("speech", "applause") if kind in path.name), "noise")].append(
                 samples
             )
-        ear = pretrain(recordings, Hall(list(sounds_in(rooms).values()), list(noise.values())))
-        np.savez(PRETRAINED, allow_pickle=False, **ear.arrays())
-        self.stdout.write(f"Wrote {PRETRAINED}.")
+        hall = Hall(list(sounds_in(rooms).values()), list(noise.values()))
+        into.mkdir(parents=True, exist_ok=True)
+        ear = pretrain(recordings, hall, songs=options["songs"])
+        np.savez(into / PRETRAINED.name, allow_pickle=False, **ear.arrays())
+        self.stdout.write(f"Wrote {into / PRETRAINED.name}.")
 
 
 def sounds_in(folder: Path) -> dict[Path, np.ndarray]:
     paths = sorted(path for path in folder.rglob("*") if path.suffix.lower() in AUDIO_SUFFIXES)
+    if not paths:
+        raise InputError(f"There are no sound files in “{folder}”; name a folder that has some.")
     return {path: read_sound(path).samples for path in paths}

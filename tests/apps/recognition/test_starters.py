@@ -1,0 +1,54 @@
+import shutil
+from dataclasses import replace
+
+import pytest
+from django.core.management import call_command
+
+from apps.recognition import versions
+from apps.recognition.method import Card, loaded
+from apps.recognition.operating_points import set_threshold
+from apps.recognition.versions import add_version, promote, starter_for
+
+
+@pytest.fixture
+def starter(owner):
+    owner.is_superuser = True
+    owner.save()
+    return starter_for(owner, "audio")
+
+
+@pytest.fixture
+def upgrade(starter, owner, tmp_path, monkeypatch):
+    """Ships other weights, and returns the starter as it then is."""
+
+    def upgrade():
+        music = loaded(starter.champion)
+        (tmp_path / "audio.npz").write_bytes(replace(music, weights=2 * music.weights).to_bytes())
+        shutil.copy(versions.STARTERS / "audio.json", tmp_path)
+        monkeypatch.setattr(versions, "STARTERS", tmp_path)
+        versions.starter_checksum.cache_clear()
+        return starter_for(owner, "audio")
+
+    yield upgrade
+    versions.starter_checksum.cache_clear()
+
+
+def test_an_untouched_starter_becomes_the_new_one_and_can_go_back(starter, upgrade, owner):
+    set_threshold(starter.champion, 0.7)
+    champion = upgrade().champion
+    assert (champion.number, champion.operating_point) == (2, {"threshold": 0.7})
+    promote(starter.versions.get(number=1))
+    assert starter_for(owner, "audio").champion.number == 1
+
+
+def test_a_retrained_starter_stays_and_its_page_offers_the_new_one(starter, upgrade, pages):
+    first = starter.champion
+    promote(add_version(starter, bytes(first.weights), Card.from_json(first.card)))
+    assert upgrade().champion.number == 2
+    assert "A newer starter came with Dancesite" in pages.get(starter.get_absolute_url()).text
+
+
+def test_building_the_starter_from_itself_changes_nothing(starter, tmp_path):
+    call_command("build_starter", starter.name, into=tmp_path)
+    for name in ("audio.npz", "audio.json"):
+        assert (tmp_path / name).read_bytes() == (versions.STARTERS / name).read_bytes()
