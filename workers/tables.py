@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from workers import limits
 from workers.errors import InputError
@@ -46,9 +46,10 @@ def read_text(path: Path) -> str:
 def read_rows(path: Path) -> list[list[str]]:
     """Every row with its cells stripped. Empty rows are kept as `[]`, so row N of the file is `rows[N - 1]`.
 
-    Empty cells at the end of a row are dropped. Of a spreadsheet, the first sheet that is not empty is read.
+    Empty cells at the end of a row are dropped. Of a spreadsheet, the first sheet that is not empty is read,
+    and a cell that is merged down over several rows stands in each.
     """
-    return [_trimmed(row) for row in _cells(path)]
+    return [_trimmed(row) for row in _cells(path, fill_merged=path.suffix.lower() != ".ods")]
 
 
 def numbered_rows(path: Path) -> Iterator[Row]:
@@ -58,9 +59,9 @@ def numbered_rows(path: Path) -> Iterator[Row]:
             yield line, row
 
 
-def _cells(path: Path) -> Iterable[Iterable[str]]:
+def _cells(path: Path, fill_merged: bool = False) -> Iterable[Iterable[str]]:
     if path.suffix.lower() in SPREADSHEET_SUFFIXES:
-        return _sheet_cells(path)
+        return _sheet_cells(path, fill_merged)
     return _text_cells(read_text(path))
 
 
@@ -109,7 +110,7 @@ def _separator(lines: list[str]) -> str:
     return max(agreement, key=agreement.__getitem__, default=",")
 
 
-def _sheet_cells(path: Path) -> Iterator[Iterable[str]]:
+def _sheet_cells(path: Path, fill_merged: bool) -> Iterator[Iterable[str]]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     try:
@@ -117,17 +118,27 @@ def _sheet_cells(path: Path) -> Iterator[Iterable[str]]:
             limits.check_archive(path, limits.TEXT_BYTES)
         with CalamineWorkbook.from_path(path) as workbook:
             sheets = (
-                workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names
+                workbook.get_sheet_by_name(name, load_merged_cells=fill_merged)
+                for name in workbook.sheet_names
             )
             sheet = next((sheet for sheet in sheets if sheet.height), None)
             if sheet and sheet.end:
                 limits.check_limit((sheet.end[0] + 1) * (sheet.end[1] + 1), limits.TABLE_CELLS, "cells")
-            for row in sheet.to_python(skip_empty_area=False) if sheet else []:
-                yield map(_cell_text, row)
+            rows = sheet.to_python(skip_empty_area=False) if sheet else []
+            if sheet and fill_merged:
+                _fill_down(rows, sheet.merged_cell_ranges)
+            yield from (map(_cell_text, row) for row in rows)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
             f"The spreadsheet cannot be opened ({error}); save it again as xlsx or CSV."
         ) from error
+
+
+def _fill_down(rows: list[list[Any]], merged: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
+    limits.check_limit(sum(abs(end[0] - start[0]) for start, end in merged), limits.TABLE_CELLS, "cells")
+    for (top, left), (bottom, _) in merged:
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
 
 
 def _cell_text(value: object) -> str:

@@ -31,7 +31,7 @@ def clean(text: str) -> str:
 
 
 def spelling_key(name: str, value: str) -> tuple[str, str]:
-    plain = value.casefold()
+    plain = unicodedata.normalize("NFKC", value).casefold().removesuffix(".").removesuffix(".0") or value
     return name, plain.replace("_", " ").replace("-", " ") if name == LABEL else plain
 
 

@@ -28,7 +28,7 @@ class Choice(forms.ChoiceField):
 
     def validate(self, value: str) -> None:
         if not self.valid_value(value):
-            raise forms.ValidationError(f"Choose from {', '.join(choices_of(self))}.")
+            raise forms.ValidationError(f"Choose from {', '.join(titles_of(self))}.")
 
 
 class Switch(forms.Field):
@@ -74,10 +74,6 @@ class Suggesting(forms.TextInput):
 
 def titles_of(field: forms.Field) -> dict[str, str]:
     return {str(value): str(title) for value, title in getattr(field.widget, "choices", [])}
-
-
-def choices_of(field: forms.Field) -> list[str]:
-    return [str(value) for value, _ in getattr(field, "choices", [])]
 
 
 class Options(forms.Form):
@@ -156,6 +152,6 @@ class Options(forms.Form):
             yield {
                 "name": name,
                 "default": field.initial,
-                "choices": choices_of(field),
+                "choices": list(titles_of(field)),
                 "help": field.help_text,
             }

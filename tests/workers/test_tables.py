@@ -57,6 +57,16 @@ def test_a_spreadsheet_reads_as_it_was_typed(tmp_path):
     assert read_rows(path) == [["dancer", "7", "0.5"]]
 
 
+def test_a_dancer_merged_over_her_takes_stands_in_each_row(tmp_path):
+    workbook = openpyxl.Workbook()
+    for row in (["Takes"], ["Ana", "a.bvh"], [None, "b.bvh"], [None, "c.bvh"]):
+        workbook.active.append(row)
+    for cells in ("A1:B1", "A2:A3"):
+        workbook.active.merge_cells(cells)
+    workbook.save(path := tmp_path / "t.xlsx")
+    assert read_rows(path) == [["Takes"], ["Ana", "a.bvh"], ["Ana", "b.bvh"], ["", "c.bvh"]]
+
+
 @given(st.binary(max_size=200), st.sampled_from([".csv", ".xlsx"]))
 def test_any_bytes_give_rows_or_a_message(tmp_path_factory, data, suffix):
     (path := tmp_path_factory.getbasetemp() / f"any{suffix}").write_bytes(data)

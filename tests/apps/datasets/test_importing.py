@@ -165,10 +165,11 @@ def test_a_folder_of_several_styles_is_a_source_and_not_a_class():
     assert [each.get("label") for each in tags] == ["Break", "House", None, None, "Salsa"]
 
 
-def test_a_folder_and_a_typed_label_are_one_class(dataset):
-    import_files(dataset, {"a.npz": A}, label="Hip-hop")
+def test_other_ways_of_typing_a_label_or_a_dancer_make_no_new_one(dataset):
+    import_files(dataset, {"a.npz": A, "labels.csv": b"file,Stil,dancer\na,Hip-hop,3"})
     import_files(dataset, {"hip_hop/b.npz": B})
-    assert set(dataset.clips.values_list("label", flat=True)) == {"Hip-hop"}
+    import_files(dataset, {"labels.csv": b"file,label,dancer\nb,hip hop.,3.0"})
+    assert list(dataset.clips.values_list("label", "fields")) == [("Hip-hop", {"dancer": "3"})] * 2
 
 
 def test_one_spelling_of_a_label_stands(dataset):
