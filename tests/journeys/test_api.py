@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.files import dance_files, zipped
+from tests.support.files import dance_file, dance_files, zipped
 from tests.support.server import Installation
 
 GUIDE = Path(__file__).parents[2] / "docs" / "api.md"
@@ -18,11 +18,19 @@ def test_the_walk_through_runs_as_written(server, tmp_path):
     if not (shutil.which("curl") and shutil.which("jq")):
         pytest.skip("needs curl and jq")
     (tmp_path / "takes.zip").write_bytes(zipped(dance_files()))
+    (tmp_path / "take.npz").write_bytes(dance_file("Sway", 0, 0))
     script = "\n".join(re.findall(r"```sh\n(.*?)```", GUIDE.read_text(), re.DOTALL))
     environment = server.environment | {"SITE": server.url, "TOKEN": server.token}
     command = ["bash", "-euo", "pipefail", "-c", script]
     printed = subprocess.check_output(command, env=environment, cwd=tmp_path, text=True, timeout=120)
-    for expected in ('"imported": 8', '{"changed":4}', '"status": "done"', "% accuracy", '"Repeat of'):
+    for expected in (
+        '"imported": 8',
+        '{"changed":4}',
+        '"status": "done"',
+        "% accuracy",
+        "Sway, with",
+        '"Repeat of',
+    ):
         assert expected in printed
     assert len((tmp_path / "predictions.csv").read_text().splitlines()) == 9
 
