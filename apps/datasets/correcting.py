@@ -2,19 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import orjson
 from django.db import transaction
 
 from apps.datasets.files import DatasetFiles
-from apps.datasets.media import ClipData, read_clips
+from apps.datasets.media import ClipData, motion_data
 from apps.datasets.models import Clip, Correction, Dataset, Medium
 from apps.datasets.tidying import request_tidying
 from apps.datasets.video import LANDMARKS
 from dancesite import storage
 from workers.errors import InputError
-from workers.motion.reading import VIDEO_SUFFIXES, Corrections
+from workers.motion.reading import VIDEO_SUFFIXES, Corrections, Reading, read_motions
+from workers.types import Progress, ignore_progress
 
 Changes = dict[str, Any]
 """Corrections as JSON, where None withdraws one."""
@@ -50,7 +52,9 @@ def waiting_for(dataset: Dataset, changes: Changes, layout: str = "") -> list[in
     return [pk for pk, asked in clips.waiting().values_list("pk", "questions") if answers_to(asked, changes)]
 
 
-def correct_file(dataset: Dataset, clips: Iterable[Clip], changes: Changes) -> None:
+def correct_file(
+    dataset: Dataset, clips: Iterable[Clip], changes: Changes, progress: Progress = ignore_progress
+) -> None:
     """Apply the changes to clips that came from one file, which is read once if they are corrected alike."""
     files = DatasetFiles(dataset)
     alike = defaultdict(list)
@@ -61,15 +65,28 @@ def correct_file(dataset: Dataset, clips: Iterable[Clip], changes: Changes) -> N
         corrections, first = orjson.loads(key), group[0]
         name = files.original(first.checksum, LANDMARKS if first.suffix in VIDEO_SUFFIXES else first.suffix)
         with storage.local_path(name) as path:
-            read = read_clips(path, Medium.MOTION, corrections, parts={clip.part for clip in group})
-        by_part = {data.part: data for data in read}
-        overtaken = [clip.pk for clip in group if not replace(files, clip, by_part[clip.part], corrections)]
+            readings = read_motions(
+                path, Corrections.from_json(corrections), parts={clip.part for clip in group}
+            )
+        if seconds := corrections.get("restore_seconds"):
+            readings = [restored(reading, seconds, progress) for reading in readings]
+        by_part = {reading.part: motion_data(reading) for reading in readings}
+        overtaken = [
+            clip.pk for clip in group if not update_clip(files, clip, by_part[clip.part], corrections)
+        ]
         request_tidying(dataset)
         if overtaken:
             correct_file(dataset, dataset.clips.filter(pk__in=overtaken), changes)
 
 
-def replace(files: DatasetFiles, clip: Clip, data: ClipData, corrections: Changes) -> bool:
+def restored(reading: Reading, longest_seconds: float, progress: Progress) -> Reading:
+    """It takes the clip's place, since a copy could be tested on by a model that learnt the original."""
+    from workers.reconstruction.restoration import restore
+
+    return replace(reading, motion=restore(reading.motion, longest_seconds, progress))
+
+
+def update_clip(files: DatasetFiles, clip: Clip, data: ClipData, corrections: Changes) -> bool:
     """False if the clip was corrected by someone else while we read it."""
     content = files.store(data.stored)
     with transaction.atomic():

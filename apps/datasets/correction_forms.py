@@ -20,11 +20,6 @@ def rate_field(**options: Any) -> forms.FloatField:
     return forms.FloatField(label="Frames a second", min_value=LOWEST_FPS, max_value=HIGHEST_FPS, **options)
 
 
-def first_frame(clip: Clip) -> int:
-    """Where the clip starts in its untrimmed form."""
-    return clip.corrections.get("trim", [0])[0]
-
-
 class RateForm(forms.Form):
     """The answer for all the clips of one layout that have no rate."""
 
@@ -87,12 +82,22 @@ class SpanForm(forms.Form):
             raise forms.ValidationError(f"Choose frames between 0 and {frames - 1}, the earlier one first.")
 
     def changes(self) -> Changes:
-        offset, entered = first_frame(self.clip), self.cleaned_data
+        offset, entered = self.clip.first_frame, self.cleaned_data
         start, stop = offset + entered["first"], offset + entered["last"] + 1
         if "trim" in self.data:
             return {"trim": [start, stop]}
         span = {"start": start, "stop": stop, "joints": [entered["joint"]] if entered["joint"] else []}
         return {"missing": [*self.clip.corrections.get("missing", []), span]}
+
+
+class RestoreForm(forms.Form):
+    restore_seconds = forms.FloatField()
+
+    def __init__(self, data: Any, clip: Clip) -> None:
+        super().__init__(data)
+
+    def changes(self) -> Changes:
+        return self.cleaned_data
 
 
 class JointsForm(forms.Form):

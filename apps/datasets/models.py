@@ -211,6 +211,11 @@ class Clip(models.Model):
         return reverse("clip", args=[self.pk])
 
     @property
+    def first_frame(self) -> int:
+        """Where it starts in its untrimmed form."""
+        return self.corrections.get("trim", [0])[0]
+
+    @property
     def stored_files(self) -> list[str]:
         folder = Dataset(pk=self.dataset_id).folder
         return [f"{folder}/originals/{self.checksum}{self.suffix}", f"{folder}/derived/{self.content}/clip"]

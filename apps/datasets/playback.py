@@ -1,19 +1,25 @@
-"""What the skeleton player in static/js/player.js is sent."""
+"""What the skeleton player in static/js/player.js is sent.
+
+A long clip opens as an outline of every so many frames, and the player fetches the window that it is in.
+"""
 
 import math
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
+from django.http import Http404, HttpRequest, JsonResponse
+from django.urls import reverse
 
+from apps.datasets.models import Clip
 from workers.motion.motion import Motion
 
 MISSING = -32768
 """Positions travel as 16-bit steps of `scale` from `origin`, which is far finer than a screen."""
 STEPS_ACROSS_VIDEO = 10_000
-MOST_POINTS = 4_000_000
+WINDOW_POINTS, OUTLINE_POINTS = 20_000, 8_000
 
 
 @dataclass(frozen=True)
@@ -27,39 +33,77 @@ class Video:
     """Seconds of video in a second of the clip, which differ once the clip's rate is corrected."""
 
 
-def player_data(bodies: Mapping[str, Motion], video: Video | None = None) -> dict[str, Any]:
-    """Named bodies that play together, each at its own frame rate. `video` is shown if they came from one."""
-    data: dict[str, Any] = {"bodies": [body_data(name, motion) for name, motion in bodies.items()]}
+def video_of(clip: Clip) -> Video | None:
+    if not (filmed := clip.details.get("video")):
+        return None
+    address = reverse("clip-video", args=[clip.pk])
+    return Video(address, clip.first_frame / filmed["fps"], pace=clip.details["fps"] / filmed["fps"])
+
+
+def playback(
+    request: HttpRequest,
+    bodies: Mapping[str, Motion],
+    video: Video | None = None,
+    stills: Sequence[float] = (),
+) -> JsonResponse:
+    """Named bodies that play frame for frame. An outline includes the poses at `stills`, in seconds."""
     first = next(iter(bodies.values()))
-    if video and first.image_points is not None:
-        shares = first.image_points[:: stride_of(first)].clip(-3, 3)
-        data["video"] = asdict(video) | {"points": encode_steps(shares * STEPS_ACROSS_VIDEO)}
-    return data
+    frames, joints = range(first.frames), len(first.skeleton.joints)
+    window = math.ceil(WINDOW_POINTS / joints)
+    windows = {str(number): frames[start : start + window] for number, start in enumerate(frames[::window])}
+    if "window" in request.GET:
+        if request.GET["window"] not in windows:
+            raise Http404
+        stretches = [windows[request.GET["window"]]]
+    elif len(windows) == 1:
+        stretches = [frames]
+    else:
+        stretches = [frames[round(seconds * first.fps) :][:1] for seconds in stills]
+        stretches.append(frames[:: math.ceil(first.frames * joints / OUTLINE_POINTS)])
+    return JsonResponse(
+        {
+            "bodies": [body_data(name, motion, stretches) for name, motion in bodies.items()],
+            "window": window,
+            "video": asdict(video) if video and first.image_points is not None else None,
+        }
+    )
 
 
-def stride_of(motion: Motion) -> int:
-    """A very long clip is sent with only every so many frames."""
-    return math.ceil(motion.frames * len(motion.skeleton.joints) / MOST_POINTS)
+def player_data(bodies: Mapping[str, Motion], video: Video | None = None) -> dict[str, Any]:
+    import json
+
+    return json.loads(playback(HttpRequest(), bodies, video).content)
 
 
-def body_data(name: str, motion: Motion) -> dict[str, Any]:
-    stride = stride_of(motion)
-    positions = motion.positions[::stride]
+def body_data(name: str, motion: Motion, stretches: Sequence[range]) -> dict[str, Any]:
+    return {
+        "name": name,
+        "fps": motion.fps,
+        "frames": motion.frames,
+        "dimensions": motion.dimensions,
+        "joints": motion.skeleton.joints,
+        "bones": motion.skeleton.bones,
+        "hasFilled": motion.filled is not None and bool(motion.filled.any()),
+        "stretches": [stretch_data(motion, frames) for frames in stretches],
+    }
+
+
+def stretch_data(motion: Motion, frames: range) -> dict[str, Any]:
+    positions, in_video = motion.positions[frames], motion.image_points
     points = positions.reshape(-1, motion.dimensions)
     low, high = np.nan_to_num([np.fmin.reduce(points), np.fmax.reduce(points)])
     origin, scale = (low + high) / 2, float((high - low).max()) / 65000 or 1.0
     return {
-        "name": name,
-        "fps": motion.fps / stride,
-        "frames": len(positions),
-        "stride": stride,
-        "dimensions": motion.dimensions,
-        "joints": motion.skeleton.joints,
-        "bones": motion.skeleton.bones,
+        "start": frames.start,
+        "stop": frames.stop,
+        "stride": frames.step,
         "origin": origin.tolist(),
         "scale": scale,
         "steps": encode_steps((positions - origin) / scale),
-        "filled": None if motion.filled is None else encode(motion.filled[::stride]),
+        "filled": None if motion.filled is None else encode(motion.filled[frames]),
+        "inVideo": None
+        if in_video is None
+        else encode_steps(in_video[frames].clip(-3, 3) * STEPS_ACROSS_VIDEO),
     }
 
 

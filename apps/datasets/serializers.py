@@ -143,6 +143,7 @@ class CorrectionChangesSerializer(serializers.Serializer):
         **OPTIONAL,
     )
     missing = SpanSerializer(many=True, max_length=1000, **OPTIONAL)  # type: ignore[call-arg]
+    restore_seconds = serializers.FloatField(help_text="Restore gaps up to this long.", **OPTIONAL)
 
     def to_representation(self, changes: Any) -> Any:
         return changes  # as it was given: a null added here would read as a withdrawal

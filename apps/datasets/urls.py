@@ -1,6 +1,6 @@
 from django.urls import path
 
-from apps.datasets.correction_forms import ReadingForm, SpanForm
+from apps.datasets.correction_forms import ReadingForm, RestoreForm, SpanForm
 from apps.datasets.models import Correction, Upload
 from apps.datasets.views import clips, corrections, datasets, music
 from apps.jobs.views import job_urls
@@ -26,6 +26,7 @@ urlpatterns = [
     path("clips/<int:pk>/motion.npz", clips.export_npz, name="clip-npz"),
     path("clips/<int:pk>/reading/", corrections.correct, {"form_class": ReadingForm}, name="clip-reading"),
     path("clips/<int:pk>/span/", corrections.correct, {"form_class": SpanForm}, name="clip-span"),
+    path("clips/<int:pk>/restore/", corrections.correct, {"form_class": RestoreForm}, name="clip-restore"),
     path("clips/<int:pk>/undo/", corrections.undo, name="clip-undo"),
     path("clips/<int:pk>/joints/", corrections.name_joints, name="clip-joints"),
     path("corrections/<int:pk>/", corrections.correction, name="correction"),

@@ -21,6 +21,8 @@ urlpatterns = [
     path("runs/<int:pk>/files/<name>", runs.export, name="run-export"),
     path("runs/<int:pk>/motion.json", performances.motion, name="run-motion"),
     path("runs/<int:pk>/motifs/", performances.motifs, name="run-motifs"),
-    path("runs/<int:pk>/deposit/", performances.deposit, name="run-deposit"),
+    path("clips/<int:pk>/results/", performances.results, name="clip-results"),
+    path("clips/<int:pk>/deposit/", performances.deposit, name="clip-deposit"),
+    path("clips/<int:pk>/deposit.zip", performances.deposit_zip, name="clip-deposit-zip"),
     *job_urls("runs", Run),
 ]

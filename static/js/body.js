@@ -1,17 +1,25 @@
-// One moving skeleton, as apps/datasets/playback.py sends it.
+// One moving skeleton, as apps/datasets/playback.py sends it: in stretches of frames, some with only every so many.
 
-export const MISSING = -32768;
-export const decodeSteps = (base64) => new Int16Array(decode(base64).buffer);
+const MISSING = -32768;
+const STEPS_ACROSS_VIDEO = 10000;
 const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 export class Body {
-  constructor({ steps, filled, ...facts }) {
+  #stretches = [];
+
+  constructor({ stretches, ...facts }) {
     Object.assign(this, facts);
-    this.steps = decodeSteps(steps);
-    this.filled = filled && decode(filled);
     this.seconds = this.frames / this.fps;
+    this.add(stretches);
     this.rename(this.joints);
     this.#measure();
+  }
+
+  add(stretches) {
+    for (const { steps, filled, inVideo, ...place } of stretches) {
+      this.#stretches.push({ ...place, steps: decode(steps, Int16Array), filled: decode(filled, Uint8Array), inVideo: decode(inVideo, Int16Array) });
+    }
+    this.#stretches.sort((one, other) => one.stride - other.stride);
   }
 
   rename(joints) {
@@ -23,33 +31,46 @@ export class Body {
     return Math.max(0, Math.min(Math.floor(seconds * this.fps + 1e-6), this.frames - 1));
   }
 
-  /** [x, y, z] for each joint, or null where it is missing. */
+  /** [x, y, z] for each joint, or null where it is missing. Until its window has come, a frame shows an earlier one. */
   pose(frame) {
+    const [{ steps, origin, scale }, first] = this.#find(frame);
     return this.joints.map((_, joint) => {
-      if (this.isMissing(frame, joint)) return null;
-      const at = (frame * this.joints.length + joint) * this.dimensions;
-      return [0, 1, 2].map((axis) => (axis < this.dimensions ? this.origin[axis] + this.steps[at + axis] * this.scale : 0));
+      const at = (first + joint) * this.dimensions;
+      if (steps[at] === MISSING) return null;
+      return [0, 1, 2].map((axis) => (axis < this.dimensions ? origin[axis] + steps[at + axis] * scale : 0));
     });
   }
 
-  isMissing(frame, joint) {
-    return this.steps[(frame * this.joints.length + joint) * this.dimensions] === MISSING;
+  /** [x, y] for each joint as shares of the video's picture, or null where that is not known. */
+  poseInVideo(frame) {
+    const [{ inVideo, stride }, first] = this.#find(frame);
+    return this.joints.map((_, joint) => {
+      const at = (first + joint) * 2;
+      return stride > 1 || inVideo[at] === MISSING ? null : [inVideo[at] / STEPS_ACROSS_VIDEO, inVideo[at + 1] / STEPS_ACROSS_VIDEO];
+    });
   }
 
   isFilled(frame, joint) {
-    return Boolean(this.filled?.[frame * this.joints.length + joint]);
+    const [{ filled }, first] = this.#find(frame);
+    return Boolean(filled?.[first + joint]);
   }
 
-  /** Where on the floor the dancer is, smoothed so that a camera can follow. */
-  centre(frame) {
-    const reach = Math.ceil(this.fps * 0.75);
-    const stride = Math.ceil(reach / 16);
+  /** Where on the floor the dancer is, averaged over some seconds either way so that a camera can follow. */
+  centre(frame, seconds) {
+    const reach = Math.ceil(this.fps * seconds);
     const points = [];
-    for (let at = frame - reach; at <= frame + reach; at += stride) {
+    for (let at = frame - reach; at <= frame + reach; at += Math.ceil(reach / 16) || 1) {
       points.push(...this.pose(Math.max(0, Math.min(at, this.frames - 1))).filter(Boolean));
     }
     const mean = (axis) => points.reduce((sum, point) => sum + point[axis], 0) / points.length;
-    return points.length ? [mean(0), mean(2)] : [this.origin[0], this.origin[2] ?? 0];
+    const [{ origin }] = this.#find(frame);
+    return points.length ? [mean(0), mean(2)] : [origin[0], origin[2] ?? 0];
+  }
+
+  /** The finest stretch that covers a frame, and the number in it of that frame's first point. */
+  #find(frame) {
+    const stretch = this.#stretches.find(({ start, stop }) => start <= frame && frame < stop);
+    return [stretch, Math.floor((frame - stretch.start) / stretch.stride) * this.joints.length];
   }
 
   /** The floor and the body's size, from typical frames so that a tracking glitch cannot shrink the picture. */
@@ -71,9 +92,10 @@ export class Body {
   }
 }
 
-function decode(base64) {
+function decode(base64, Type) {
+  if (!base64) return null;
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  return bytes;
+  return new Type(bytes.buffer);
 }

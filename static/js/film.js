@@ -1,13 +1,11 @@
 // A player's video, with the skeleton drawn over it. While it plays it is the player's clock.
-import { decodeSteps, MISSING } from "./body.js";
 import { cleared } from "./stage.js";
 
-const STEPS_ACROSS = 10000;
 const STYLES = { rel: "stylesheet", href: new URL("../css/film.css", import.meta.url) };
 
 export class Film {
-  constructor({ src, start, pace, points }, stage) {
-    Object.assign(this, { start, pace, stage, body: stage.bodies[0], points: decodeSteps(points) });
+  constructor({ src, start, pace }, stage) {
+    Object.assign(this, { start, pace, stage, body: stage.bodies[0] });
     this.video = Object.assign(document.createElement("video"), { src, playsInline: true, preload: "auto" });
     this.canvas = document.createElement("canvas");
     this.element = Object.assign(document.createElement("div"), { className: "film" });
@@ -43,12 +41,8 @@ export class Film {
     const { videoWidth, videoHeight } = this.video;
     const scale = Math.min(width / videoWidth, height / videoHeight);
     const frame = this.body.frameAt(seconds);
-    const points = this.body.joints.map((_, joint) => {
-      const at = 2 * (frame * this.body.joints.length + joint);
-      if (!videoWidth || this.points[at] === MISSING) return null;
-      const [across, down] = [this.points[at] / STEPS_ACROSS - 0.5, this.points[at + 1] / STEPS_ACROSS - 0.5];
-      return { x: width / 2 + across * videoWidth * scale, y: height / 2 + down * videoHeight * scale, near: 0 };
-    });
+    const place = ([across, down]) => ({ x: width / 2 + (across - 0.5) * videoWidth * scale, y: height / 2 + (down - 0.5) * videoHeight * scale, near: 0 });
+    const points = this.body.poseInVideo(frame).map((point) => (point && videoWidth ? place(point) : null));
     Object.assign(context, { shadowColor: "#808080", shadowBlur: 2 }); // stands out on any picture
     this.stage.drawBody(context, this.body, frame, points, 2.5);
   }

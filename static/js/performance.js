@@ -16,6 +16,7 @@ function drawKeyPoses() {
   for (const motif of motifs) {
     const stage = new Stage(motif.querySelector("canvas"), player.bodies.slice(0, 1), false);
     stage.colours.floor = "transparent";
+    stage.lag = 0;
     stage.magnify(1.2);
     stage.draw(Number(motif.dataset.keySeconds));
   }

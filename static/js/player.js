@@ -20,6 +20,7 @@ const MARKUP = `
   </div>
   <p class="help"></p>`;
 
+const WANTED_SECONDS = [0, 3, -1]; // from now: what is shown, what comes next, and what the camera still follows
 const ORBIT_KEYS = { ArrowLeft: [-0.15, 0], ArrowRight: [0.15, 0], ArrowUp: [0, -0.1], ArrowDown: [0, 0.1] };
 const ZOOM_KEYS = { "+": 1.15, "=": 1.15, "-": 1 / 1.15 };
 
@@ -30,19 +31,23 @@ class DancePlayer extends HTMLElement {
   #animation;
   #listening;
   #film;
+  #window;
+  #fetched = new Set();
+  #isFetching = false;
 
   async connectedCallback() {
     this.innerHTML = MARKUP;
-    const response = await fetch(this.getAttribute("src")).catch(() => null);
-    if (!response?.ok) return this.#part(".help").replaceChildren("The clip could not be loaded. Reload the page to try again.");
-    const { bodies, video } = await response.json();
+    const opening = await this.#fetch();
+    if (!opening) return;
+    const { bodies, video } = opening;
     this.bodies = bodies.map((data) => new Body(data));
     if (!this.isConnected) return;
-    this.duration = Math.max(...this.bodies.map((body) => body.seconds));
+    if (opening.window < bodies[0].frames) this.#window = opening.window;
+    this.duration = this.bodies[0].seconds;
     this.stage = new Stage(this.#part("canvas"), this.bodies, this.hasAttribute("apart"));
     this.stage.numbered = this.hasAttribute("numbered");
     if (video && !this.matches(".small, [numbered]")) this.#showFilm(video);
-    this.#part("input").max = Math.round(this.duration * this.bodies[0].fps) - 1;
+    this.#part("input").max = this.bodies[0].frames - 1;
     this.#listen();
     this.#showKey();
     this.dispatchEvent(new Event("loadeddata"));
@@ -98,6 +103,26 @@ class DancePlayer extends HTMLElement {
     return this.querySelector(selector);
   }
 
+  async #fetch(query = "") {
+    const data = await fetch(this.getAttribute("src") + query).then((response) => response.ok && response.json()).catch(() => null);
+    if (!data) this.#part(".help").replaceChildren("The clip could not be loaded. Reload the page to try again.");
+    return data;
+  }
+
+  /** One window at a time, so that scrubbing does not fetch all those that it passes. */
+  async #fetchWindow() {
+    const wanted = WANTED_SECONDS.map((seconds) => Math.floor(this.bodies[0].frameAt(this.#time + seconds) / this.#window));
+    const number = wanted.find((each) => !this.#fetched.has(each));
+    if (number === undefined || this.#isFetching) return;
+    this.#fetched.add(number);
+    this.#isFetching = true;
+    const data = await this.#fetch(`?window=${number}`);
+    this.#isFetching = false;
+    if (!data) return this.pause();
+    this.bodies.forEach((body, position) => body.add(data.bodies[position].stretches));
+    this.#draw();
+  }
+
   #showFilm(video) {
     this.#film = new Film(video, this.stage);
     this.#part(".panes").append(this.#film.element);
@@ -117,6 +142,7 @@ class DancePlayer extends HTMLElement {
 
   #draw() {
     if (!this.stage) return;
+    if (this.#window) this.#fetchWindow();
     this.stage.draw(this.#time);
     this.#film?.draw(this.#time);
     this.#part("input").value = Math.floor(this.#time * this.bodies[0].fps + 1e-6);
@@ -129,7 +155,7 @@ class DancePlayer extends HTMLElement {
       bodies.length > 1 && !stage.apart
         ? bodies.map((body) => [body.name, stage.colourOf(body)])
         : [["Left", stage.colours.left], ["Right", stage.colours.right]];
-    if (bodies.some((body) => body.filled?.includes(1))) keys.push(["Filled in", stage.colours.filled]);
+    if (bodies.some((body) => body.hasFilled)) keys.push(["Filled in", stage.colours.filled]);
     const spans = keys.map(([text, colour]) => {
       const key = Object.assign(document.createElement("span"), { className: "key", textContent: text });
       key.style.setProperty("--key", colour);

@@ -10,6 +10,8 @@ export class Stage {
   pitch = 0.18;
   zoom = 1;
   numbered = false;
+  /** The camera follows the dancer's mean place over this many seconds either way. */
+  lag = 0.75;
   /** Where the last body's joints were drawn. */
   points = [];
 
@@ -48,7 +50,7 @@ export class Stage {
     panels.forEach((bodies, position) => {
       const panel = { left: (position * width) / panels.length, width: width / panels.length, height };
       const [lead] = bodies;
-      const centre = lead.centre(lead.frameAt(seconds));
+      const centre = lead.centre(lead.frameAt(seconds), this.lag);
       const project = this.#camera(lead, centre, panel);
       context.save();
       context.beginPath();

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.support.accessibility import check_page
 from tests.support.files import zipped
+from workers.motion.exports import npz_bytes
 from workers.motion.synthetic import synthetic_dance
 
 LIMBS = ["shoulder", "elbow", "wrist", "hip", "knee", "ankle"]
@@ -63,7 +64,7 @@ def expect_correction(page, text):
 def trim_it_and_mark_a_gap(page):
     expect(page.get_by_text("Seen 100%")).to_be_visible()
     first, last = page.get_by_label("From frame"), page.get_by_label("To frame")
-    timeline = page.locator("#quality canvas")
+    timeline = page.locator("#quality .track")
     timeline.drag_to(timeline, source_position={"x": 200, "y": 5}, target_position={"x": 400, "y": 5})
     assert 0 < int(first.input_value()) < int(last.input_value()) < 360
     first.fill("1")
@@ -85,6 +86,9 @@ def restore_it(page):
     expect(page.locator(".answer")).to_contain_text("Filled 30 of the clip's 3,600 points.")
     expect(page.locator("#watch .clock")).to_contain_text("/ 10.0 s")
     check_page(page)
+    page.get_by_role("button", name="Use the restored clip").click()
+    expect_correction(page, "Filled in 0.8%")
+    expect(page.get_by_role("link", name="Restoration of Solo")).to_be_visible()
 
 
 def find_its_motifs(page):
@@ -112,13 +116,31 @@ def find_its_motifs(page):
 
 
 def deposit_it(page):
-    page.get_by_role("link", name="Export or deposit").click()
+    page.get_by_role("link", name="Deposit").click()
+    check_page(page)
     page.get_by_label("Performer").fill("The court troupe")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the deposit").click()
     deposit = ZipFile(download.value.path())
     assert b"Performer: The court troupe" in deposit.read("Solo deposit/bag-info.txt")
-    assert b"Sembah" in deposit.read("Solo deposit/data/results/motifs.vtt")
+    assert b"Sembah" in deposit.read("Solo deposit/data/motifs/motifs.vtt")
+    assert b"left_wrist_filled" in deposit.read("Solo deposit/data/restoration/restored.csv")
+
+
+def test_a_long_capture_is_fetched_only_where_it_is_watched(page, server):
+    dance = synthetic_dance("Kick", 1, 1, seconds=600)
+    server.upload("Long", zipped({"long.npz": npz_bytes(dance)}))
+    page.emulate_media(reduced_motion="reduce")
+    page.goto(server.link)
+    fetched = []
+    page.on("request", lambda request: "motion.json" in request.url and fetched.append(request.url))
+    page.goto(f"{server.url}/clips/{server.api('GET', 'clips/')['results'][0]['id']}/")
+    expect(page.locator(".clock")).to_have_text("0.0 / 600.0 s")
+    page.get_by_label("Frame", exact=True).fill("12345")
+    is_exact = """(wrist) => document.querySelector("dance-player").bodies[0].pose(12345)[9]
+        .every((value, axis) => Math.abs(value - wrist[axis]) < 0.01)"""
+    page.wait_for_function(is_exact, arg=dance.positions[12345, 9].tolist())
+    assert [address.partition("?")[2] for address in fetched] == ["", "window=0", "window=10"]
 
 
 def test_a_video_plays_under_its_skeleton(samples, page, server):

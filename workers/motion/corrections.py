@@ -11,6 +11,7 @@ from workers.motion.skeletons import CANONICAL_JOINTS, SCHEMES
 UP_AXES = ("x", "y", "z", "-x", "-y", "-z")
 ARRAY_AXES = ("clips", "frames", "joints", "xyz")
 LOWEST_FPS, HIGHEST_FPS = 1, 2000
+LONGEST_RESTORABLE_SECONDS = 30
 
 
 def _require(condition: object, message: str) -> None:
@@ -59,6 +60,8 @@ class Corrections:
     """The frames to keep, as the start and stop of a `Span`."""
     missing: tuple[Span, ...] = ()
     """Where the tracking is wrong."""
+    restore_seconds: float | None = None
+    """Gaps up to this long are to be restored, once the clip has been read."""
 
     def __post_init__(self) -> None:
         _require(
@@ -78,6 +81,10 @@ class Corrections:
             self.trim is None or _is_range(*self.trim),
             "A trim needs whole frame numbers, its start before its stop.",
         )
+        _require(
+            self.restore_seconds is None or 0 < self.restore_seconds <= LONGEST_RESTORABLE_SECONDS,
+            f"The longest gap to restore must be between 0 and {LONGEST_RESTORABLE_SECONDS} seconds.",
+        )
         names = list(self.joint_names.values())
         for name in names:
             _require(
@@ -90,6 +97,7 @@ class Corrections:
         converters: dict[str, Any] = {
             "fps": float,
             "aspect": float,
+            "restore_seconds": float,
             "joint_names": lambda names: {str(joint): name for joint, name in names.items()},
             "axes": tuple,
             "trim": tuple,

@@ -42,6 +42,15 @@ def looseness(positions: FloatArray) -> FloatArray:
     return np.nan_to_num(spread + 1e-3 * usual, nan=np.inf)  # of equally rigid pairs, the nearer is tighter
 
 
+def stretchiness(positions: FloatArray, bones: Sequence[tuple[int, int]], names: Sequence[str]) -> float:
+    """How much the bones' lengths vary, as a share of them: 0 for a rig, about 0.3 for video tracking."""
+    usual, spread = distance_spreads(positions)
+    tree = rigid_tree(positions, bones, names)
+    return float(
+        np.nansum([spread[bone] for bone in tree]) / (np.nansum([usual[bone] for bone in tree]) or 1)
+    )
+
+
 def rigid_tree(
     positions: FloatArray, bones: Sequence[tuple[int, int]], names: Sequence[str]
 ) -> list[tuple[int, int]]:

@@ -6,12 +6,13 @@ import numpy as np
 from scipy.ndimage import gaussian_filter1d
 
 from workers.motion.motion import Motion
-from workers.reconstruction.anatomy import best_rotations, looseness, opposites
+from workers.reconstruction.anatomy import best_rotations, looseness, opposites, stretchiness
 from workers.reconstruction.performance import bridge_gaps, present_points
 from workers.types import BoolArray, FloatArray, IntArray
 
 TRUNK = ("left_hip", "right_hip", "left_shoulder", "right_shoulder")
 NEAR_JOINTS = 5
+LEAST_TRACKED_STRETCHINESS = 0.12
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Body:
     names: tuple[str, ...]
     looseness: FloatArray
     fps: float
+    is_tracked: bool
+    """Its bones change length, as they do when a tracker guesses each joint from a picture."""
 
     @classmethod
     def of(cls, motion: Motion) -> "Body":
@@ -53,6 +56,7 @@ class Body:
             names,
             looseness(motion.positions),
             motion.fps,
+            stretchiness(motion.positions, motion.skeleton.bones, names) > LEAST_TRACKED_STRETCHINESS,
         )
 
     @property
@@ -62,7 +66,7 @@ class Body:
 
 @dataclass(frozen=True)
 class View:
-    """Some frames, seen from the visible joint nearest to the hidden ones, turning with the trunk."""
+    """Frames as seen from the visible joint nearest to the hidden ones, usually turning with the trunk."""
 
     origins: FloatArray
     rotations: FloatArray
@@ -70,13 +74,17 @@ class View:
     """Each has shape (frames, features), no mean, and a total variance of 1."""
 
     @classmethod
-    def of(cls, body: Body, frames: IntArray, hidden: IntArray, visible: IntArray) -> "View":
+    def of(
+        cls, body: Body, frames: IntArray, hidden: IntArray, visible: IntArray, turning: bool = True
+    ) -> "View":
         by_nearness = visible[np.argsort(body.looseness[np.ix_(hidden, visible)].min(axis=0), kind="stable")]
         near = by_nearness[:NEAR_JOINTS]
         twins = np.intersect1d(np.array(opposites(body.names))[hidden], visible)
         trunk = [joint for joint in visible if body.names[joint] in TRUNK]
         positions = body.positions[frames]
         rotations = _facings(positions[:, trunk if len(trunk) >= 3 else near])
+        if not turning:
+            rotations = np.broadcast_to(np.eye(positions.shape[2]), rotations.shape)
         origins = positions[:, near[:1]]
         pose = (positions - origins) @ rotations
         velocities, accelerations, sways = (

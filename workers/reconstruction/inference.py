@@ -51,8 +51,17 @@ def infer(body: Body, gap: IntArray, hidden: IntArray, visible: IntArray) -> Flo
     """The hidden joints' positions in the gap's frames, shape (frames, joints, dimensions)."""
     span = np.arange(max(gap[0] - 1, 0), min(gap[-1] + 2, body.frames))
     examples = _examples(body, gap, hidden, visible)
+    # A tracker is unsure which way the trunk faces, and errs along the camera's axes, so its view counts too.
+    views = (True, False) if body.is_tracked else (True,)
+    paths = [_paths(body, span, examples, hidden, visible, turning) for turning in views]
+    return np.mean(paths, axis=0)[gap - span[0]]
+
+
+def _paths(
+    body: Body, span: IntArray, examples: IntArray, hidden: IntArray, visible: IntArray, turning: bool
+) -> FloatArray:
     frames, known, asked = np.r_[examples, span], slice(len(examples)), slice(len(examples), None)
-    view = View.of(body, frames, hidden, visible)
+    view = View.of(body, frames, hidden, visible, turning)
     covariance = _covariance(body, frames, view, known)
     factor = cho_factor(covariance[known] + NOISE * np.eye(len(examples)), check_finite=False)
 
@@ -83,7 +92,7 @@ def infer(body: Body, gap: IntArray, hidden: IntArray, visible: IntArray) -> Flo
         )
         for joint in range(len(hidden))
     ]
-    return np.stack(paths, axis=1)[gap - span[0]]
+    return np.stack(paths, axis=1)
 
 
 def _examples(body: Body, gap: IntArray, hidden: IntArray, visible: IntArray) -> IntArray:

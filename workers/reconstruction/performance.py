@@ -116,6 +116,12 @@ def observed_points(motion: Motion) -> BoolArray:
     return present if motion.filled is None else present & ~motion.filled
 
 
+def without_estimates(motion: Motion) -> Motion:
+    """Only what was observed: every filled point is a gap again."""
+    positions = np.where(observed_points(motion)[..., None], motion.positions, np.nan)
+    return replace(motion, positions=positions, filled=None)
+
+
 def bridge_gaps(positions: FloatArray) -> FloatArray:
     """Straight lines across every gap, and the nearest value at either end. Unseen joints stay missing."""
     bridged = positions.astype(np.float64)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from workers.motion.motion import Motion
-from workers.reconstruction.performance import observed_points, present_points
+from workers.reconstruction.performance import observed_points, present_points, without_estimates
 from workers.reconstruction.restoration import Gap, fill_gaps
 from workers.reconstruction.settings import LIMBS
 
@@ -51,7 +51,7 @@ def hide_and_restore(motion: Motion, limb: str, start: int, stop: int) -> Motion
     hidden = {motion.skeleton.joints.index(joint) for joint in LIMBS[limb]}
     while beyond := {child for parent, child in motion.skeleton.bones if parent in hidden} - hidden:
         hidden |= beyond  # a hand or a toe would give the limb away
-    gap, damaged = Gap(start, stop, np.array(sorted(hidden))), motion.positions.copy()
+    gap, damaged = Gap(start, stop, np.array(sorted(hidden))), without_estimates(motion).positions
     damaged[start:stop, gap.joints] = np.nan
     positions = fill_gaps(replace(motion, positions=damaged), [gap])
     return replace(motion, positions=positions, filled=present_points(positions) & ~present_points(damaged))

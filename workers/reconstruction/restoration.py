@@ -11,7 +11,7 @@ from workers.motion.motion import Motion
 from workers.reconstruction.anatomy import rigid_tree
 from workers.reconstruction.cues import Body
 from workers.reconstruction.inference import infer
-from workers.reconstruction.performance import observed_points, present_points
+from workers.reconstruction.performance import observed_points, present_points, without_estimates
 from workers.reconstruction.settings import LONGEST_RESTORED_SECONDS
 from workers.types import BoolArray, FloatArray, IntArray, Progress, ignore_progress
 
@@ -21,6 +21,7 @@ BLINK_SECONDS = 0.1  # over so short a gap, a curve through its edges does as we
 LEAST_VISIBLE_JOINTS = 3
 LEAST_EXAMPLE_FRAMES = 10
 RELAXATIONS = 60
+HALF_TRUSTED_VARIATION = 0.1  # of a bone's length; the more it varies, the less it is worth keeping
 # Skeletons without a spine or neck draw these lines in their place, but they are no bones.
 SUPPLE = ({"hip", "shoulder"}, {"shoulder", "ear"}, {"shoulder", "nose"})
 
@@ -55,8 +56,7 @@ def restore(
     ]
     if not gaps:
         return motion
-    bare = replace(motion, positions=np.where(observed[..., None], motion.positions, np.nan))
-    positions = fill_gaps(bare, gaps, progress)
+    positions = fill_gaps(without_estimates(motion), gaps, progress)
     restored = present_points(positions) & ~observed
     positions = np.where(restored[..., None], positions, motion.positions)
     return replace(
@@ -111,7 +111,11 @@ def _keep_bone_lengths(positions: FloatArray, filled: BoolArray, motion: Motion)
             and len(frames)
             and {names[end].partition("_")[2] or names[end] for end in ends} not in SUPPLE
         ):
-            bones.append((parent, child, frames, np.interp(frames, seen, lengths[seen])))
+            estimated = np.linalg.norm(positions[frames, child] - positions[frames, parent], axis=1)
+            variation = lengths[seen].std() / (lengths[seen].mean() or 1)
+            trust = 1 / (1 + (variation / HALF_TRUSTED_VARIATION) ** 2)
+            wanted = trust * np.interp(frames, seen, lengths[seen]) + (1 - trust) * estimated
+            bones.append((parent, child, frames, wanted))
     # The first pass works outwards and settles a limb with a free end. Later ones share out what is left.
     for parent_share in [0.0, *[0.5] * RELAXATIONS]:
         for parent, child, frames, lengths in bones:

@@ -1,21 +1,25 @@
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
-from django.urls import reverse
 
 from apps.accounts.access import fetch
-from apps.datasets.correction_forms import ReadingForm, SpanForm, first_frame
+from apps.datasets.correction_forms import ReadingForm, SpanForm
 from apps.datasets.exports import clip_motion, motion_csv, motion_npz, original_file, video_file
 from apps.datasets.forms import ClipForm
 from apps.datasets.labelling import clean, edit_clips
 from apps.datasets.models import Clip, Medium
-from apps.datasets.playback import Video, player_data
+from apps.datasets.playback import playback, video_of
+from apps.datasets.quality import Quality
 from apps.datasets.summary import summarise
 
 
 def fetch_clip(request: HttpRequest, pk: int) -> Clip:
     return fetch(request, Clip.objects.select_related("dataset"), pk)
+
+
+def fetch_motion(request: HttpRequest, pk: int) -> Clip:
+    return fetch(request, Clip.objects.select_related("dataset").filter(dataset__medium=Medium.MOTION), pk)
 
 
 def clip(request: HttpRequest, pk: int) -> HttpResponse:
@@ -37,6 +41,7 @@ def clip(request: HttpRequest, pk: int) -> HttpResponse:
     if clip.dataset.medium == Medium.MOTION:
         context |= {
             "reading_form": ReadingForm(None, clip),
+            "quality": Quality.of(clip_motion(clip)),
             "span_form": SpanForm(None, clip),
             "correction": clip.correction_jobs.order_by("pk").last(),
         }
@@ -50,11 +55,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
 
 def motion(request: HttpRequest, pk: int) -> HttpResponse:
     clip = fetch_clip(request, pk)
-    moving, video = clip_motion(clip), None
-    if filmed := clip.details.get("video"):
-        start = first_frame(clip) / filmed["fps"]
-        video = Video(reverse("clip-video", args=[pk]), start, pace=moving.fps / filmed["fps"])
-    return JsonResponse(player_data({clip.name: moving}, video))
+    return playback(request, {clip.name: clip_motion(clip)}, video_of(clip))
 
 
 def video(request: HttpRequest, pk: int) -> HttpResponseBase:

@@ -5,24 +5,17 @@ from itertools import chain
 
 from django.contrib import messages
 from django.forms import Form
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from apps.accounts.access import fetch
 from apps.datasets.correcting import Changes, draft_correction, waiting_for
-from apps.datasets.correction_forms import JointsForm, RateForm, ReadingForm, SpanForm
-from apps.datasets.models import Clip, Correction, Dataset, Medium
-from apps.datasets.views.clips import fetch_clip
+from apps.datasets.correction_forms import JointsForm, RateForm, ReadingForm, RestoreForm, SpanForm
+from apps.datasets.models import Correction, Dataset
+from apps.datasets.views.clips import fetch_motion
 from apps.jobs import lifecycle
 from workers.errors import InputError
-
-
-def fetch_motion(request: HttpRequest, pk: int) -> Clip:
-    clip = fetch_clip(request, pk)
-    if clip.dataset.medium != Medium.MOTION:
-        raise Http404
-    return clip
 
 
 def start(
@@ -39,7 +32,9 @@ def report_errors(request: HttpRequest, form: Form) -> None:
 
 
 @require_POST
-def correct(request: HttpRequest, pk: int, form_class: type[ReadingForm | SpanForm]) -> HttpResponse:
+def correct(
+    request: HttpRequest, pk: int, form_class: type[ReadingForm | RestoreForm | SpanForm]
+) -> HttpResponse:
     clip = fetch_motion(request, pk)
     form = form_class(request.POST, clip)
     if not form.is_valid():
@@ -51,9 +46,14 @@ def correct(request: HttpRequest, pk: int, form_class: type[ReadingForm | SpanFo
 
 @require_POST
 def undo(request: HttpRequest, pk: int) -> HttpResponse:
-    """Withdraw the trim, or the spans marked missing."""
+    """Withdraw the trim, the spans marked missing or the restoration."""
     clip = fetch_motion(request, pk)
-    start(request, clip.dataset, [pk], {"trim" if "trim" in request.POST else "missing": None})
+    start(
+        request,
+        clip.dataset,
+        [pk],
+        dict.fromkeys(request.POST.keys() & {"trim", "missing", "restore_seconds"}),
+    )
     return redirect(clip)
 
 

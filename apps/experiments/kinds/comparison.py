@@ -4,11 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 from django.db.models import QuerySet
 
 from apps.datasets.models import Clip, Dataset
-from apps.experiments.classification_report import level_line
 from apps.experiments.experiment import ClipRecord, Headline
 from apps.experiments.performances.choosing import (
     ClipField,
@@ -18,9 +16,11 @@ from apps.experiments.performances.choosing import (
     longest_first,
     reference_to,
 )
-from apps.experiments.performances.experiment import PerformanceExperiment, Scale, joint_map
-from apps.experiments.performances.joint_plots import TIME_AXIS, joints_by_time
-from apps.experiments.report import Column, Plot, Report, Table
+from apps.experiments.performances.comparison_report import ComparisonReport
+from apps.experiments.performances.experiment import PerformanceExperiment
+from apps.experiments.performances.joint_plots import joint_map
+from apps.experiments.performances.scale import Scale
+from apps.experiments.report import Report
 from apps.jobs.workflow import Call, Plan, Stage, register
 from dancesite.downloads import csv_bytes
 from workers.errors import InputError
@@ -46,6 +46,11 @@ class Comparison(PerformanceExperiment):
     rank = 22
     demos = ({},)
     product = "aligned"
+    folder = "comparison"
+    method = (
+        "A second performance was matched to this one by dynamic time warping. The aligned positions are "
+        "those of the second, and timing.csv says which of its moments matches each of this one's."
+    )
 
     @classmethod
     def choose_clips(cls, dataset: Dataset, options: dict[str, Any]) -> QuerySet[Clip]:
@@ -117,57 +122,17 @@ class Comparison(PerformanceExperiment):
         return Headline(summary["difference"], f"{self.scale.text(result['difference'])} apart", summary)
 
     def report(self) -> Report:
-        result, scale = self.job.result, self.scale
-        by_joint = [(name.replace("_", " "), scale(mean)) for name, mean in result["by_joint"]]
-        by_joint.sort(key=lambda joint: -joint[1])
+        parts = ComparisonReport(self.job.result, self.scale, self.clip, self.other)
         return Report(
-            answer=f"Matched moment by moment, the performances are {scale.text(result['difference'])} apart "
-            f"per joint, and furthest at the {by_joint[0][0]}.",
-            notes=[
-                f"“{self.other.name}” is given the timing, size, facing and path of “{self.clip.name}”.",
-                "Both are matched from their first frame to their last, so trim each to the piece itself.",
-                "Part of the difference is the dancers' build.",
-            ],
+            answer=parts.answer(),
+            notes=list(parts.notes()),
+            scores=parts.scores(),
             links=self.next_steps(),
-            scores={
-                "Aligned": scale.text(result["difference"]),
-                "Only stretched to one length": scale.text(result["evenly_stretched"]),
-                "Lengths": f"{self.clip.seconds:.0f} s and {self.other.seconds:.0f} s",
-            },
-            plots=[
-                joints_by_time(
-                    "difference",
-                    "Difference by joint and time",
-                    "Blank where a joint was not seen.",
-                    result["map"],
-                    scale.unit,
-                ),
-                self.pace_plot(),
-            ],
-            tables=[
-                Table(
-                    "joints",
-                    "By joint",
-                    [Column("Joint"), Column(f"Difference ({scale.unit})", ".1f")],
-                    by_joint,
-                )
-            ],
+            plots=list(parts.plots()),
+            tables=[parts.joints_table()],
             template="experiments/performances/result.html",
             context=self.page_context(overlaid=True),
         )
-
-    def pace_plot(self) -> Plot:
-        seconds, _, pace = zip(*self.job.result["timing"], strict=True)
-        line = go.Scatter(
-            x=seconds, y=pace, showlegend=False, hovertemplate="%{y:.2f} at %{x:.1f} s<extra></extra>"
-        )
-        layout = {
-            "xaxis": TIME_AXIS,
-            "yaxis": {"title": "Time taken, relative", "rangemode": "tozero"},
-            "shapes": [level_line(1, "The same pace")],
-        }
-        caption = f"Above the line, “{self.other.name}” is the slower. Choose a moment to see it."
-        return Plot("pace-by-time", "Pace", go.Figure(line, layout), caption, wide=True)
 
     def exports(self) -> dict[str, Callable[[], bytes]]:
         heading = ["seconds", "other_seconds", "relative_time_taken"]

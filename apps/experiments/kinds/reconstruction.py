@@ -13,10 +13,12 @@ from apps.datasets.files import DatasetFiles
 from apps.datasets.models import Dataset
 from apps.experiments.experiment import Headline
 from apps.experiments.performances import modelling_plots
-from apps.experiments.performances.experiment import PerformanceExperiment, Scale, joint_map
+from apps.experiments.performances.experiment import PerformanceExperiment
+from apps.experiments.performances.joint_plots import joint_map
 from apps.experiments.performances.modelling_options import ModellingOptions, model_settings, search_settings
-from apps.experiments.performances.modelling_report import ModellingReport
+from apps.experiments.performances.modelling_report import ModellingReport, motif_count
 from apps.experiments.performances.motifs import motifs_csv, motifs_of, motifs_webvtt
+from apps.experiments.performances.scale import Scale
 from apps.experiments.report import Plot, Report
 from apps.jobs.workflow import Call, Plan, Stage, register
 from workers.reconstruction.performance import Performance
@@ -44,11 +46,18 @@ def prepared(dataset: Dataset, content: str, settings: ModelSettings) -> "Recipe
 class Reconstruction(PerformanceExperiment):
     kind = "reconstruction"
     title = "Reconstruction"
-    question = "How is this performance built, and how closely can a model rebuild it?"
+    question = "Which motifs is this performance built from, and how closely can a model rebuild it?"
     options_form = ModellingOptions
-    rank = 20
+    rank = 21
     demos = (DEMO,)
     product = "reconstruction"
+    folder = "motifs"
+    invitation = "Find its motifs"
+    method = (
+        "A genetic search chose a hidden Markov model of the poses, and each of its states became a motif. "
+        "The divisions are the model's; any names were given by a person. The reconstruction is the dance as "
+        "that model describes it, so every point of it is an estimate."
+    )
 
     @property
     def recipe(self) -> "Recipe":
@@ -186,9 +195,14 @@ class Reconstruction(PerformanceExperiment):
             "motifs": len(result["motifs"]),
             "cut_short": result["cut_short"],
         }
-        return Headline(
-            summary["held_out_error"], f"{scale.text(test['joint_error'])} held-out error", summary
-        )
+        text = f"{motif_count(result)}, {scale.text(test['joint_error'])} held-out error"
+        return Headline(summary["held_out_error"], text, summary)
+
+    def stills(self) -> list[float]:
+        return [motif.key_seconds for motif in motifs_of(self.job)]
+
+    def is_annotated(self) -> bool:
+        return any(motif["name"] for motif in self.job.result["motifs"])
 
     def live_plots(self) -> Sequence[Plot]:
         preview = self.job.result
@@ -203,7 +217,7 @@ class Reconstruction(PerformanceExperiment):
             answer=parts.answer(),
             notes=list(parts.notes()),
             scores=parts.scores(),
-            links=self.next_steps(restoration="Restore it"),
+            links=self.next_steps(),
             plots=list(parts.plots()),
             tables=list(parts.tables()),
             template="experiments/performances/result.html",

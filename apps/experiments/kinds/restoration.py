@@ -1,27 +1,24 @@
 """Can this recording's gaps be filled, and how far can the filling be trusted?"""
 
-from collections.abc import Iterator
 from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
 import numpy as np
-import plotly.graph_objects as go
 from django import forms
 
+from apps.datasets.playback import Video, video_of
 from apps.experiments.experiment import Headline
 from apps.experiments.performances.choosing import ClipOptions
-from apps.experiments.performances.experiment import PerformanceExperiment, joint_map
-from apps.experiments.performances.joint_plots import joints_by_time
-from apps.experiments.performances.modelling_plots import error_axis
-from apps.experiments.report import Plot, Report
+from apps.experiments.performances.experiment import PerformanceExperiment
+from apps.experiments.performances.joint_plots import joint_map
+from apps.experiments.performances.restoration_report import METHODS, RestorationReport
+from apps.experiments.report import Report
 from apps.jobs.workflow import Call, Plan, Stage, register
+from workers.motion.corrections import LONGEST_RESTORABLE_SECONDS
 from workers.motion.motion import Motion
-from workers.reconstruction.performance import Performance, observed_points, present_points
+from workers.reconstruction.performance import Performance, observed_points, present_points, without_estimates
 from workers.reconstruction.settings import LIMBS, LONGEST_RESTORED_SECONDS
-
-OBSERVED_TO_FILLED = ["rgba(128, 128, 128, 0.2)", "#cc79a7"]
-METHODS = {"restored": "Restored", "linear": "Straight line"}
 
 
 class RestorationOptions(ClipOptions):
@@ -30,7 +27,7 @@ class RestorationOptions(ClipOptions):
     longest_gap = forms.FloatField(
         initial=LONGEST_RESTORED_SECONDS,
         min_value=0.01,
-        max_value=30,
+        max_value=LONGEST_RESTORABLE_SECONDS,
         help_text="In seconds. Longer gaps stay gaps.",
     )
     rehearsals = forms.IntegerField(
@@ -47,9 +44,16 @@ class Restoration(PerformanceExperiment):
     title = "Restoration"
     question = "Can this recording's gaps be filled, and how far can the filling be trusted?"
     options_form = RestorationOptions
-    rank = 21
+    rank = 20
     demos = ({"rehearsals": 2},)
     product = "restored"
+    folder = "restoration"
+    invitation = "Restore it"
+    method = (
+        "Hidden joints were estimated from the joints that stayed visible, by Gaussian processes that learnt "
+        "from the rest of this performance and its mirror image, and from no other. Gaps of a few frames, or "
+        "of the whole body, were bridged with a curve."
+    )
 
     def default_name(self) -> str:
         return f"Restoration of {self.clip.name}"
@@ -73,7 +77,7 @@ class Restoration(PerformanceExperiment):
         restored = restore(self.motion, self.options["longest_gap"], self.progress)
         observed, present = observed_points(restored), present_points(restored.positions)
         filled = present & ~observed
-        return self.keep_result(self.motion, restored, height) | {
+        return self.keep_result(without_estimates(self.motion), restored, height) | {
             "points": observed.size,
             "filled": int(filled.sum()),
             "missing": int((~present).sum()),
@@ -98,6 +102,10 @@ class Restoration(PerformanceExperiment):
         shown = ("Rehearsal", "example") if self.job.result["example"] else ("Restored", "result")
         return {"Original": self.kept("original"), shown[0]: self.kept(shown[1])}
 
+    def video(self) -> Video | None:
+        """The recording itself is the best judge of a filled limb."""
+        return video_of(clip) if (clip := self.unchanged_clip) else None
+
     def headline(self, result: Any) -> Headline:
         rehearsals = result["rehearsals"]
         errors = {key: fmean(each[key] for each in rehearsals) if rehearsals else 0.0 for key in METHODS}
@@ -112,69 +120,19 @@ class Restoration(PerformanceExperiment):
         return Headline(summary["error_ratio"], f"{result['filled']:,} points filled", summary)
 
     def report(self) -> Report:
-        result, scale = self.job.result, self.scale
-        scores = {"Points filled": f"{result['filled']:,}", "Still missing": f"{result['missing']:,}"}
-        answer = f"Filled {result['filled']:,} of the clip's {result['points']:,} points."
-        if not result["filled"]:
-            answer = (
-                "None of the clip's gaps could be filled."
-                if result["missing"]
-                else "The clip has no gaps to fill."
-            )
-        if result["rehearsals"]:
-            restored, linear = (
-                scale.text(fmean(each[key] for each in result["rehearsals"])) for key in METHODS
-            )
-            answer += (
-                f" A limb hidden for a second as a test comes back {restored} off; "
-                f"moving it in a straight line would be {linear} off."
-            )
-            scores |= {"Error in rehearsal": restored, "With a straight line": linear}
-        example = result["example"]
+        result = self.job.result
+        parts = RestorationReport(result, self.scale, self.options["longest_gap"])
+        first_gap = result["example"]["seconds"] if result["example"] else result["first_filled"]
         return Report(
-            answer=answer,
-            notes=list(self.notes()),
-            scores=scores,
-            links=self.next_steps(reconstruction="Find its motifs"),
-            plots=list(self.plots()),
+            answer=parts.answer(),
+            notes=list(parts.notes()),
+            scores=parts.scores(),
+            links=self.next_steps(),
+            plots=list(parts.plots()),
             template="experiments/performances/result.html",
             context=self.page_context(
-                start=max(0, (example["seconds"] if example else result["first_filled"]) - 1)
+                start=max(0, first_gap - 1),
+                caption=parts.player_caption(),
+                restorable=self.unchanged_clip if result["filled"] else None,
             ),
         )
-
-    def notes(self) -> Iterator[str]:
-        result = self.job.result
-        yield "Observed points are unchanged. Filled ones are dashed in the player, and marked in the CSV."
-        if result["missing"]:
-            yield (
-                f"Gaps longer than {self.options['longest_gap']:g} s stay gaps, as do joints that were never "
-                "seen and more than a second without the dancer."
-            )
-        if rehearsals := result["rehearsals"]:
-            yield (
-                f"The error comes from {len(rehearsals)} rehearsals, each hiding an elbow and wrist, "
-                "or a knee and ankle, that were seen."
-            )
-        if example := result["example"]:
-            yield (
-                f"The player shows a typical rehearsal: the {example['limb']}, hidden from "
-                f"{example['seconds']:.1f} s. It is in none of the downloads."
-            )
-
-    def plots(self) -> Iterator[Plot]:
-        result = self.job.result
-        if result["filled"] or result["missing"]:
-            caption = "Grey was observed, pink is filled, and blank is still missing."
-            look = {"zmax": 100, "colorscale": OBSERVED_TO_FILLED, "showscale": False, "ygap": 1}
-            yield joints_by_time("filled", "What was filled", caption, result["map"], "% filled", **look)
-        if rehearsals := result["rehearsals"]:
-            limbs = [each["limb"].capitalize() for each in rehearsals]
-            bars = [
-                go.Histogram(
-                    x=limbs, y=[self.scale(each[key]) for each in rehearsals], histfunc="avg", name=name
-                )
-                for key, name in METHODS.items()
-            ]
-            figure = go.Figure(bars, {"yaxis": error_axis(self.scale)})
-            yield Plot("rehearsals", "A limb hidden for a second", figure, wide=True)

@@ -1,15 +1,15 @@
 from django.http.response import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.accounts.access import GuardedViewSet
-from apps.datasets.models import NAME_LENGTH
+from apps.datasets.models import NAME_LENGTH, Clip, Medium
 from apps.experiments.models import Run
-from apps.experiments.performances.deposit import deposit_response
+from apps.experiments.performances.deposit import Deposit
 from apps.experiments.performances.motifs import motifs_of, name_motifs
 from apps.experiments.performances.views import finished_performance
 
@@ -28,7 +28,7 @@ class MotifNamesSerializer(serializers.Serializer):
 
 
 class PerformanceViewSet(GuardedViewSet):
-    """What finished reconstructions, restorations and comparisons offer besides their files."""
+    """What a finished reconstruction offers besides its files."""
 
     queryset = Run.objects.all()
     pagination_class = None
@@ -43,8 +43,16 @@ class PerformanceViewSet(GuardedViewSet):
             name_motifs(run, self.validated(MotifNamesSerializer)["names"])
         return Response(MotifSerializer(motifs_of(run), many=True).data)
 
-    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+
+class DepositViewSet(GuardedViewSet):
+    queryset = Clip.objects.filter(dataset__medium=Medium.MOTION)
+    filter_backends = ()
+
+    @extend_schema(
+        parameters=[OpenApiParameter("run", int, many=True, description="Default: the usual ones.")],
+        responses={(200, "application/zip"): OpenApiTypes.BINARY},
+    )
     @action(detail=True)
     def deposit(self, request: Request, pk: str) -> HttpResponseBase:
-        """Original, results and checksums, with the clip's `performer`, `place`, `date` and `rights`."""
-        return deposit_response(finished_performance(self.get_object()))
+        """Its original, restoration and motifs, with its fields `performer`, `place`, `date` and `rights`."""
+        return Deposit.of(self.get_object(), request.query_params.getlist("run")).response()

@@ -1,58 +1,23 @@
 """The base of experiments whose result is a moving body."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
 
-import numpy as np
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 
 from apps.datasets.models import Clip, Dataset, Medium
-from apps.experiments.experiment import ClipRecord, Experiment
+from apps.datasets.playback import Video
+from apps.experiments.experiment import ClipRecord, Experiment, kinds
 from apps.experiments.performances.choosing import find_clip, longest_first, reference_to
+from apps.experiments.performances.scale import Scale
+from apps.jobs.models import Status
 from dancesite import storage
-from workers.evaluation.fields import field_for
 from workers.motion.exports import csv_lines, npz_bytes
-from workers.motion.motion import CENTIMETRES, Motion
+from workers.motion.motion import Motion
 from workers.motion.storage import motion_from_bytes, motion_to_bytes
-from workers.types import FloatArray
-
-MAP_COLUMNS = 400
-
-
-@dataclass(frozen=True)
-class Scale:
-    """Distances in terms of the body: centimetres where the clip's units are known, else its height."""
-
-    factor: float
-    unit: str
-
-    @classmethod
-    def of(cls, units: str, height: float) -> "Scale":
-        return (
-            cls(CENTIMETRES[units], "cm") if units in CENTIMETRES else cls(100 / (height or 1), "% of height")
-        )
-
-    def __call__(self, distance: float) -> float:
-        return distance * self.factor
-
-    def text(self, distance: float) -> str:
-        return f"{self(distance):.1f}{' ' * self.unit.isalpha()}{self.unit}"
-
-
-def joint_map(values: FloatArray, motion: Motion) -> dict[str, Any]:
-    """Values (frames, joints) as JSON for a heat map: averaged over stretches of time, null where all NaN."""
-    edges = np.unique(np.linspace(0, len(values), MAP_COLUMNS + 1).astype(int))
-    counts = np.add.reduceat(np.isfinite(values), edges[:-1])
-    means = np.add.reduceat(np.nan_to_num(values), edges[:-1]) / np.maximum(counts, 1)
-    rows = [[float(f"{mean:.3g}") for mean in row] for row in means.T]
-    return {
-        "joints": motion.skeleton.joints,
-        "edges": (edges / motion.fps).round(3).tolist(),
-        "rows": np.where(counts.T > 0, np.array(rows, object), np.array(None)).tolist(),
-    }
 
 
 class PerformanceExperiment(Experiment):
@@ -61,6 +26,12 @@ class PerformanceExperiment(Experiment):
     media = (Medium.MOTION,)
     product: ClassVar[str]
     """What the resulting motion is called, on the page and in file names."""
+    folder: ClassVar[str]
+    """What its part of a deposit is called."""
+    method: ClassVar[str]
+    """How that part was made, for someone who has only the deposit."""
+    invitation: ClassVar[str] = ""
+    """Offered for a clip that has no such run yet."""
 
     @classmethod
     def choose_clips(cls, dataset: Dataset, options: dict[str, Any]) -> QuerySet[Clip]:
@@ -109,6 +80,16 @@ class PerformanceExperiment(Experiment):
             self.product.capitalize(): replace(self.kept("result"), filled=None),
         }
 
+    def video(self) -> Video | None:
+        return None
+
+    def stills(self) -> list[float]:
+        """The moments of which the page draws the pose."""
+        return []
+
+    def is_annotated(self) -> bool:
+        return False
+
     def exports(self) -> dict[str, Callable[[], bytes]]:
         return {
             f"{self.product}.csv": lambda: "".join(csv_lines(self.kept("result"))).encode(),
@@ -122,25 +103,47 @@ class PerformanceExperiment(Experiment):
             self.scale.text(self.job.result["rig"][key]) for key in ("mean_error", "largest_error")
         )
         rig_error = f"{mean} on average and {largest} at most"
-        return {"product": self.product, "credits": self.credits, "rig_error": rig_error, **more}
+        return {"product": self.product, "rig_error": rig_error, **more}
 
-    def next_steps(self, **kinds: str) -> dict[str, str]:
-        """A report's links: the deposit, the given kinds of run on the same clip, and the clip's page."""
-        links = {"Export or deposit": "#keeping"}
-        if clip := self.present_clip():
-            for kind, text in kinds.items():
-                links[text] = reverse(
-                    "new-run", args=[clip.dataset_id], query={"kind": kind, "clip": clip.pk}
-                )
-            links["Open the clip"] = clip.get_absolute_url()
-        return links
+    def next_steps(self) -> dict[str, str]:
+        """A report's links: the runs that the clip still lacks, its deposit and its page."""
+        if not (clip := self.present_clip):
+            return {}
+        done = {result.kind for result in results_of(clip)}
+        new_run = reverse("new-run", args=[clip.dataset_id])
+        lacking = {
+            kind.invitation: f"{new_run}?kind={name}&clip={clip.pk}"
+            for name, kind in performance_kinds().items()
+            if kind.invitation and name not in done and len(self.clips) == 1
+        }
+        deposit = reverse("clip-deposit", args=[clip.pk], query={"run": self.job.pk})
+        return lacking | {"Deposit": deposit, "Open the clip": clip.get_absolute_url()}
 
+    @cached_property
     def present_clip(self) -> Clip | None:
         """The clip as it is now, unless it has been deleted."""
         return self.job.dataset.clips.filter(checksum=self.clip.checksum, part=self.clip.part).first()
 
-    def credits(self) -> dict[str, str]:
-        """What an archive needs to know, from the clip's fields as they are now."""
-        fields = (self.present_clip() or self.clip).fields
-        known = {"performer": fields.get(field_for("dancer", fields), "")} | fields
-        return {name: known.get(name, "") for name in ("performer", "place", "date", "rights")}
+    def describes(self, clip: Clip) -> bool:
+        """Whether it ran on the frames that the clip has now. Restoring the clip since moves none of them."""
+        then, now = (
+            (each.checksum, each.part, each.corrections | {"restore_seconds": None})
+            for each in (self.clip, clip)
+        )
+        return then == now
+
+    @property
+    def unchanged_clip(self) -> Clip | None:
+        return clip if (clip := self.present_clip) and self.describes(clip) else None
+
+
+def performance_kinds() -> dict[str, type[PerformanceExperiment]]:
+    return {name: kind for name, kind in kinds().items() if issubclass(kind, PerformanceExperiment)}
+
+
+def results_of(clip: Clip) -> list[PerformanceExperiment]:
+    """The finished runs that describe a clip, newest first."""
+    classes = performance_kinds()
+    with_file = Q(clips__0__checksum=clip.checksum) | Q(clips__1__checksum=clip.checksum)
+    runs = clip.dataset.runs.filter(with_file, kind__in=classes, status=Status.DONE).defer("result")
+    return [result for run in runs.order_by("-pk") if (result := classes[run.kind](run)).describes(clip)]

@@ -7,8 +7,8 @@ from typing import Any
 import plotly.graph_objects as go
 
 from apps.experiments.classification_report import level_line
-from apps.experiments.performances.experiment import Scale
-from apps.experiments.performances.joint_plots import TIME_AXIS
+from apps.experiments.performances.joint_plots import TIME_AXIS, error_axis
+from apps.experiments.performances.scale import Scale
 from apps.experiments.report import Plot
 from workers.reconstruction.settings import FAMILIES, METRICS, PHASES, Candidate
 
@@ -184,7 +184,3 @@ def phases_plot(folds: Sequence[Result], scale: Scale) -> Plot:
         bars.append(go.Bar(x=[phase.capitalize() for phase in PHASES], y=list(map(scale, errors)), name=name))
     caption = "From the five-fold check, which holds out every frame once."
     return Plot("phases", "Opening, middle and close", go.Figure(bars, {"yaxis": error_axis(scale)}), caption)
-
-
-def error_axis(scale: Scale) -> dict[str, str]:
-    return {"title": f"Joint error ({scale.unit})", "rangemode": "tozero", "hoverformat": ".1f"}

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from statistics import fmean, pstdev
 from typing import Any
 
+from django.template.defaultfilters import pluralize
+
 from apps.experiments.performances import modelling_plots as plots
-from apps.experiments.performances.experiment import Scale
 from apps.experiments.performances.joint_plots import joints_by_time
+from apps.experiments.performances.scale import Scale
 from apps.experiments.report import Column, Plot, Table
 from workers.reconstruction.settings import METRICS, Candidate
 
@@ -32,8 +34,8 @@ class ModellingReport:
     def answer(self) -> str:
         error, baseline = (self.scale.text(self.best["test"][key]) for key in ("joint_error", "mean_pose"))
         return (
-            f"The end of the dance, which the model was not fitted to, comes back {error} off per joint; "
-            f"holding the mean pose throughout would be {baseline} off."
+            f"Found {motif_count(self.result)}. The end of the dance, which the model was not fitted to, "
+            f"comes back {error} off per joint; holding the mean pose throughout would be {baseline} off."
         )
 
     def scores(self) -> dict[str, str]:
@@ -50,17 +52,21 @@ class ModellingReport:
 
     def notes(self) -> Iterator[str]:
         yield (
-            f"Of {len(self.result['trials']):,} candidates, a {Candidate(*self.best['candidate'])} "
-            "did best on the validation frames."
+            "A motif is a pose that the dance returns to: one state of a hidden Markov model (HMM). Of "
+            f"{len(self.result['trials']):,} candidates, a {Candidate(*self.best['candidate'])} did best on "
+            "the frames kept for choosing."
         )
         yield (
-            "This is compression, not prediction: the model is shown each frame and describes it in its own "
-            "terms. Errors are mean distances between joints, with the hips in the same place."
+            "This is compression, not prediction: the model is shown each frame and describes it in so many "
+            "bits a second. Errors are mean distances between joints, with the hips in the same place."
         )
-        yield "The PCA limit is the error that is left by the principal components alone, before any model."
+        yield (
+            f"Poses are first reduced to {self.result['components']} numbers, their principal components. "
+            "The PCA limit is the error of that step alone."
+        )
         if rival := self.best["test"]["published"]:
             error, rate = self.scale.text(rival["joint_error"]), rival["bits_per_second"]
-            yield f"The codes of the paper's 8 × 25 model are {error} off there, at {rate:.0f} bits a second."
+            yield f"The paper's model, of 8 states × 25 mixtures, is {error} off at {rate:.0f} bits a second."
         if self.searches:
             yield self.search_note()
         if self.result["cut_short"]:
@@ -177,6 +183,10 @@ class ModellingReport:
             for search in self.searches
         ]
         return Table("searches", "The searches", columns, rows)
+
+
+def motif_count(result: dict[str, Any]) -> str:
+    return f"{len(result['motifs'])} motif{pluralize(result['motifs'])}"
 
 
 def spread(values: list[float], digits: int) -> str:

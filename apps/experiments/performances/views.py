@@ -1,18 +1,34 @@
+"""The pages and data of a performance: what its runs play, their motifs, and its deposit."""
+
+from dataclasses import dataclass
+
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from apps.datasets.labelling import edit_clips
-from apps.datasets.playback import player_data
+from apps.datasets.playback import playback
+from apps.datasets.views.clips import fetch_motion
 from apps.experiments.experiment import experiment_of
 from apps.experiments.models import Run
-from apps.experiments.performances.deposit import deposit_response
-from apps.experiments.performances.experiment import PerformanceExperiment
+from apps.experiments.performances.deposit import Deposit, credits_of, usual_parts
+from apps.experiments.performances.experiment import PerformanceExperiment, performance_kinds, results_of
 from apps.experiments.performances.motifs import name_motifs
 from apps.experiments.views.runs import fetch_run
 from workers.errors import InputError
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which run of one kind goes into a deposit."""
+
+    kind: str
+    folder: str
+    invitation: str
+    runs: list[Run]
+    chosen: Run | None
 
 
 def finished_performance(run: Run, having: str = "body") -> PerformanceExperiment:
@@ -23,7 +39,8 @@ def finished_performance(run: Run, having: str = "body") -> PerformanceExperimen
 
 
 def motion(request: HttpRequest, pk: int) -> HttpResponse:
-    return JsonResponse(player_data(finished_performance(fetch_run(request, pk)).bodies()))
+    experiment = finished_performance(fetch_run(request, pk))
+    return playback(request, experiment.bodies(), experiment.video(), experiment.stills())
 
 
 @require_POST
@@ -37,15 +54,44 @@ def motifs(request: HttpRequest, pk: int) -> HttpResponse:
     return HttpResponse("Saved.") if request.headers.get("HX-Request") else redirect(run)
 
 
+def results(request: HttpRequest, pk: int) -> HttpResponse:
+    """The list on a clip's page."""
+    runs = [result.job for result in results_of(fetch_motion(request, pk))]
+    return render(request, "experiments/performances/results.html", {"runs": runs})
+
+
+def deposit(request: HttpRequest, pk: int) -> HttpResponse:
+    """The address may give a `run` to be preferred to the usual one of its kind."""
+    clip = fetch_motion(request, pk)
+    found = results_of(clip)
+    linked = {result.kind: result for result in found if str(result.job.pk) == request.GET.get("run")}
+    chosen = {kind: result.job for kind, result in (usual_parts(found) | linked).items()}
+    runs = [result.job for result in found]
+    choices = [
+        Choice(
+            name, kind.folder, kind.invitation, [run for run in runs if run.kind == name], chosen.get(name)
+        )
+        for name, kind in performance_kinds().items()
+    ]
+    context = {
+        "clip": clip,
+        "choices": choices,
+        "credits": credits_of(clip),
+        "editable": clip.dataset.can_edit(request.user),
+    }
+    return render(request, "experiments/performances/deposit.html", context)
+
+
 @require_http_methods(["GET", "POST"])
-def deposit(request: HttpRequest, pk: int) -> HttpResponseBase:
+def deposit_zip(request: HttpRequest, pk: int) -> HttpResponseBase:
     """A POST first stores the performer, place, date and rights as fields of the clip."""
-    experiment = finished_performance(fetch_run(request, pk))
+    clip, given = fetch_motion(request, pk), request.POST or request.GET
     try:
-        if request.POST and (clip := experiment.present_clip()):
-            given = {name: request.POST[name] for name in experiment.credits() if name in request.POST}
-            edit_clips(clip.dataset, [clip.pk], given)
-        return deposit_response(experiment)
+        credits = credits_of(clip)
+        if changed := {name: text for name, text in request.POST.items() if credits.get(name, text) != text}:
+            edit_clips(clip.dataset, [pk], changed)
+            clip.refresh_from_db(fields=["fields"])
+        return Deposit.of(clip, given.getlist("run")).response()
     except InputError as error:
         messages.error(request, str(error))
-        return redirect(experiment.job)
+        return redirect("clip-deposit", pk)

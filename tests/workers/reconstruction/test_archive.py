@@ -14,8 +14,8 @@ from workers.errors import InputError
 from workers.motion.motion import Skeleton
 from workers.motion.reading import read_motions
 from workers.motion.synthetic import synthetic_dance
+from workers.reconstruction.bagit import stream_bag
 from workers.reconstruction.comparison import compare
-from workers.reconstruction.deposit import stream_deposit
 from workers.reconstruction.motifs import find_motifs
 from workers.reconstruction.performance import Performance
 from workers.reconstruction.rig import fit_rig, to_bvh
@@ -86,7 +86,7 @@ def test_a_flat_clip_with_gaps_and_odd_names_still_exports(tmp_path):
 def test_a_deposit_verifies_and_stays_inside_its_folder():
     files = {"original/../take 1.bvh": [b"orig", b"inal"], "results/motifs.csv": [b"a,b"]}
     archive = ZipFile(
-        io.BytesIO(b"".join(stream_deposit("../Bedoyo", {"Performer": "Troupe\nRights: none"}, files)))
+        io.BytesIO(b"".join(stream_bag("../Bedoyo", {"Performer": "Troupe\nRights: none"}, files)))
     )
     assert all(name.startswith("_Bedoyo/") and ".." not in name for name in archive.namelist())
     assert archive.read("_Bedoyo/bag-info.txt") == b"Performer: Troupe Rights: none\n"

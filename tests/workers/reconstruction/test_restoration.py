@@ -7,6 +7,7 @@ from workers.errors import InputError
 from workers.motion.motion import Skeleton
 from workers.motion.reading import read_motions
 from workers.motion.synthetic import synthetic_dance
+from workers.reconstruction.cues import Body
 from workers.reconstruction.performance import bridge_gaps
 from workers.reconstruction.rehearsal import LIMBS, rehearse
 from workers.reconstruction.restoration import restore
@@ -41,6 +42,23 @@ def test_bones_keep_their_length(joints):
     arm = restore(without(slice(100, 120), joints)).positions[:, [SHOULDER, ELBOW, WRIST]]
     lengths = np.linalg.norm(np.diff(arm, axis=1), axis=2)
     np.testing.assert_allclose(lengths[100:120] / np.median(lengths, axis=0), 1, atol=0.02)
+
+
+def test_a_bone_that_the_tracker_stretches_is_not_held_to_its_length_at_the_edges():
+    """The forearm seems to shrink by half and back each second, and is hidden between two of its longest."""
+    positions = DANCE.positions.copy()
+    shrinkage = (1 - np.cos(np.arange(DANCE.frames) * 2 * np.pi / DANCE.fps))[:, None] / 4
+    positions[:, WRIST] -= shrinkage * (positions[:, WRIST] - positions[:, ELBOW])
+    positions[:, 0, 2] += shrinkage[:, 0]  # something visible that moves with it
+    restored = restore(without(slice(121, 150), WRIST, replace(DANCE, positions=positions)))
+    lengths = np.linalg.norm(restored["left_wrist"] - restored["left_elbow"], axis=1)
+    assert lengths[135] < 0.75 * lengths[120]
+
+
+def test_tracking_is_told_from_a_rigid_capture():
+    jitter = np.random.default_rng(0).normal(scale=0.02, size=DANCE.positions.shape)
+    assert not Body.of(DANCE).is_tracked
+    assert Body.of(replace(DANCE, positions=DANCE.positions + jitter)).is_tracked
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,4 @@
 import csv
-import hashlib
-import io
-from zipfile import ZipFile
 
 import pytest
 from django.core.files.base import ContentFile
@@ -110,25 +107,11 @@ def test_subtitles_keep_the_time_of_the_untrimmed_video():
     assert text == b"WEBVTT\n\n1\n00:01:00.000 --> 01:02:03.250\n&lt;b&gt; --&gt; &amp;\n"
 
 
-def test_a_deposit_holds_the_original_the_results_and_the_credits(takes, rebuilt, pages, api):
-    credits = {"performer": "The court troupe", "place": "Surabaya", "date": "2024", "rights": "CC BY & more"}
-    assert pages.post(f"/runs/{rebuilt.pk}/deposit/", credits).status_code == 200
-    assert takes.clips.get(name="Solo").fields == credits
-    archive = ZipFile(io.BytesIO(api.get(f"/api/v1/runs/{rebuilt.pk}/deposit/").getvalue()))
-    files = {name.removeprefix("Solo deposit/"): archive.read(name) for name in archive.namelist()}
-    assert hashlib.sha256(files["data/original/Solo.npz"]).hexdigest() == rebuilt.clips[0]["checksum"]
-    assert f"{rebuilt.clips[0]['checksum']}  data/original/Solo.npz" in files["manifest-sha256.txt"].decode()
-    assert b"Rights: CC BY & more" in files["data/README.txt"]
-    assert b"Performer: The court troupe" in files["bag-info.txt"]
-    assert files["data/results/reconstruction.bvh"].startswith(b"HIERARCHY")
-    assert len(files["data/results/reconstruction.csv"].splitlines()) == 241
-
-
-def test_a_run_outlives_its_clip_but_cannot_deposit_it(takes, rebuilt, pages):
+def test_a_run_outlives_its_clip(takes, rebuilt, pages):
     delete_clips(takes, takes.clips.all())
     work()
     assert pages.get(f"/runs/{rebuilt.pk}/motion.json").status_code == 200
-    assert "has been deleted" in pages.get(f"/runs/{rebuilt.pk}/deposit/", follow=True).text
+    assert "Deposit" not in pages.get(rebuilt.get_absolute_url()).text
 
 
 def test_unfinished_runs_have_nothing_to_play(takes, pages):

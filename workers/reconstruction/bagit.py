@@ -29,7 +29,7 @@ class Outbox(io.RawIOBase):
         return b"".join(pieces)
 
 
-def stream_deposit(name: str, record: Mapping[str, str], files: Files) -> Iterator[bytes]:
+def stream_bag(name: str, record: Mapping[str, str], files: Files) -> Iterator[bytes]:
     """The ZIP, in pieces. `record` describes it ("Performer", "Rights"), and `files` go under data/."""
     outbox = Outbox()
 

@@ -1,0 +1,56 @@
+from base64 import b64decode
+from dataclasses import replace
+
+import numpy as np
+import orjson
+import pytest
+from django.http import Http404
+
+from apps.datasets.playback import playback
+from apps.datasets.quality import Quality
+from workers.motion.synthetic import synthetic_dance
+
+DANCE = synthetic_dance("Kick", 0, 0, seconds=10)
+
+
+def repeated(times):
+    return replace(DANCE, positions=np.tile(DANCE.positions, (times, 1, 1)))
+
+
+def stretches(response):
+    return orjson.loads(response.content)["bodies"][0]["stretches"]
+
+
+def positions(stretch):
+    steps = np.frombuffer(b64decode(stretch["steps"]), "<i2").reshape(-1, 17, 3)
+    return steps * stretch["scale"] + stretch["origin"]
+
+
+def test_a_clip_ten_times_as_long_opens_with_as_few_bytes(rf):
+    short, long = (len(playback(rf.get("/"), {"": repeated(times)}).content) for times in (12, 120))
+    assert long < 1.1 * short < 100_000
+
+
+def test_the_windows_hold_every_frame_once(rf):
+    motion = repeated(10)
+    windows = [stretches(playback(rf.get("/", {"window": number}), {"": motion}))[0] for number in range(3)]
+    np.testing.assert_allclose(np.concatenate([*map(positions, windows)]), motion.positions, atol=0.01)
+    for beyond in ("3", "-1", "one"):
+        with pytest.raises(Http404):
+            playback(rf.get("/", {"window": beyond}), {"": motion})
+
+
+def test_an_outline_has_the_exact_poses_that_a_page_draws(rf):
+    still, outline = stretches(playback(rf.get("/"), {"": repeated(10)}, stills=[1001 / 30]))
+    assert (still["start"], still["stop"], outline["stride"]) == (1001, 1002, 7)
+    np.testing.assert_allclose(positions(still)[0], DANCE.positions[101], atol=0.01)
+
+
+def test_the_timeline_shows_one_lost_frame_among_thousands():
+    motion = repeated(120)
+    motion.positions[18_001, 3] = motion.positions[0] = np.nan
+    quality = Quality.of(motion)
+    missing = {row.joint: row.missing for row in quality.rows}
+    assert missing["left_ear"] == "M0 0H1V1H0ZM300 0H301V1H300Z"
+    assert missing["left_wrist"] == "M0 0H1V1H0Z"
+    assert ("right_ear" in missing, quality.unlisted) == (False, 3)
