@@ -21,7 +21,8 @@ def test_the_demo_fills_the_dashboard_with_every_method(page, server):
 
     page.get_by_role("link", name="← Dancesite").click()
     results = page.get_by_role("region", name="Runs").locator("strong")
-    expect(results).to_have_count(sum(len(kind.demos) for kind in kinds().values()), timeout=180_000)
+    expect(results).to_have_count(len(kinds()) + 1, timeout=180_000)  # both style recipes
+    expect(results.filter(has_text="right, answering")).to_have_count(1)
     expect(results.filter(has_text="points filled")).to_have_text("60 points filled")
     expect(page.locator(".cards").get_by_text("Synthetic", exact=True)).to_have_count(2)
     expect(page.locator(".latest .answer")).to_be_visible()
