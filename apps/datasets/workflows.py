@@ -10,7 +10,7 @@ from django.db import transaction
 from apps.datasets.correcting import correct_file, remember_answers
 from apps.datasets.importing.entries import Entry, Verdict
 from apps.datasets.importing.sources import Opener
-from apps.datasets.importing.storing import Batch
+from apps.datasets.importing.storing import Batch, portion
 from apps.datasets.importing.survey import Survey
 from apps.datasets.models import Correction, Upload
 from apps.jobs.models import Queue
@@ -85,13 +85,15 @@ class Correct(Workflow[Correction]):
     def correct(self, checksums: list[str]) -> list[str]:
         """A file that the changes do not suit stays as it was, and its message is returned."""
         failures = []
-        for done, checksum in enumerate(checksums, 1):
+        for done, checksum in enumerate(checksums):
             clips = list(self.job.clips.filter(checksum=checksum))
             try:
-                correct_file(self.job.dataset, clips, self.job.changes)
+                correct_file(
+                    self.job.dataset, clips, self.job.changes, portion(self.progress, done, len(checksums))
+                )
             except InputError as error:
                 failures.append(f"{clips[0].path}: {error}")
-            self.progress(done / len(checksums))
+            self.progress((done + 1) / len(checksums))
         return failures
 
     def record(self, result: Any) -> None:

@@ -1,7 +1,7 @@
 """The first look at an upload: which of its files are clips, and how they are labelled."""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Container
 from dataclasses import dataclass, field
 from itertools import islice
@@ -15,10 +15,11 @@ from apps.datasets.importing.manifest import (
     looks_like_manifest,
     parse_manifest,
 )
+from apps.datasets.importing.matching import apply_manifests
 from apps.datasets.importing.medium import likeliest_medium
 from apps.datasets.importing.naming import tags_from_paths
 from apps.datasets.importing.sources import Opener, Source, check_size, given_files, is_system_file
-from apps.datasets.labelling import LABEL, Spellings, retag
+from apps.datasets.labelling import LABEL, Spellings
 from apps.datasets.media import is_suffix_of
 from apps.datasets.models import Upload
 from workers.errors import InputError
@@ -47,13 +48,14 @@ class Survey:
         manifests = self.take_manifests()
         self.medium = self.choose_medium()
         spellings = Spellings(self.upload.dataset)
-        self.apply_manifests(manifests, spellings)
+        if manifests:
+            self.outcomes += apply_manifests(manifests, self.entries, self.upload.dataset, spellings)
         paths = [entry.path for entry in self.entries]
         clips = [entry.path for entry in self.entries if is_suffix_of(self.medium, entry.suffix)]
         stated = {entry.path: entry.stated.get(LABEL, "") for entry in self.entries}
         for entry, tags in zip(self.entries, tags_from_paths(paths, clips, stated), strict=True):
             # A file that the manifest leaves out is not a class named after the folder that they share.
-            if manifests and tags.get(LABEL) == PurePosixPath(manifests[0][0]).parent.name:
+            if manifests and tags.get(LABEL) == PurePosixPath(next(iter(manifests))).parent.name:
                 del tags[LABEL]
             entry.guessed = spellings.settle(tags)
             entry.stated = spellings.settle(
@@ -92,16 +94,16 @@ class Survey:
         with self.opener.as_file(entry.sources[0]) as path:
             return read_rows(path)
 
-    def take_manifests(self) -> list[tuple[str, list[Row]]]:
+    def take_manifests(self) -> dict[str, list[Row]]:
         tables = [entry for entry in self.entries if entry.suffix in TABLE_SUFFIXES]
         stored = self.upload.dataset.clips.values_list("path", flat=True) if tables else []
         known = NameIndex((path, 0) for path in [*(entry.path for entry in self.entries), *stored] if tables)
-        manifests, taken = [], set()
+        manifests, taken = {}, set()
         for entry in tables:
             try:
                 if not (rows := self.manifest_rows(entry, known)):
                     continue
-                manifests.append((entry.path, rows))
+                manifests[entry.path] = rows
             except InputError as error:
                 self.note(entry.path, Verdict.FAILED, error)
             taken.add(entry.path)
@@ -129,45 +131,6 @@ class Survey:
         end = self.opener.head(entry.sources[0], 2**15)[-(2**11) :].replace(b"\0", b"")
         return bool(re.search(rb"[A-DF-Za-df-z\x80-\xff]{3}", re.sub(rb"(?i)nan|null|none", b"", end)))
 
-    def apply_manifests(self, manifests: list[tuple[str, list[Row]]], spellings: Spellings) -> None:
-        """A row is about a file of this upload or, failing that, a clip that the dataset already has."""
-        if not manifests:
-            return
-        dataset = self.upload.dataset
-        arriving = NameIndex((entry.path, position) for position, entry in enumerate(self.entries))
-        stored_clips = {
-            pk: (path, checksum) for pk, path, checksum in dataset.clips.values_list("pk", "path", "checksum")
-        }
-        stored = NameIndex((path, pk) for pk, (path, _) in stored_clips.items())
-        changes: dict[int, dict[str, str]] = defaultdict(dict)
-        for path, rows in manifests:
-            folder, unmatched = path.rpartition("/")[0], []
-            for row in rows:
-                entries = [self.entries[position] for position in arriving.find(row.file, folder)]
-                clips = set() if entries else stored.find(row.file, folder)
-                clips = {row.clip_id} if row.clip_id in clips else clips
-                targets = [entry.stated for entry in entries] + [changes[pk] for pk in clips]
-                tags = spellings.settle(row.tags)
-                if not targets:
-                    unmatched.append(row)
-                elif len(entries) > 1 or len({stored_clips[pk] for pk in clips}) > 1:
-                    self.note(
-                        path,
-                        Verdict.FAILED,
-                        f"Line {row.line}: “{row.file}” fits several files; give its folder and suffix too.",
-                    )
-                elif any(targets[0].get(name, value) != value for name, value in tags.items()):
-                    self.note(
-                        path,
-                        Verdict.FAILED,
-                        f"Line {row.line} contradicts an earlier row about “{row.file}”, and was not used.",
-                    )
-                else:
-                    for target in targets:
-                        target |= tags
-            self.note(path, *describe(rows, unmatched))
-        retag(dataset, changes)
-
     def choose_medium(self) -> str:
         """A dataset keeps to one medium, which its first files decide."""
         dataset = self.upload.dataset
@@ -191,14 +154,3 @@ def gather(sources: list[Source]) -> list[Entry]:
         )
     frames = {path for paths in groups.values() for path in paths}
     return entries + [Entry(source.path, [source]) for source in sources if source.path not in frames]
-
-
-def describe(rows: list[Row], unmatched: list[Row]) -> tuple[Verdict, str]:
-    if not unmatched:
-        return Verdict.MANIFEST, f"All {len(rows):,} of its rows name a file."
-    first = f"the first is “{unmatched[0].file}” on line {unmatched[0].line}"
-    verdict = Verdict.FAILED if len(unmatched) == len(rows) else Verdict.MANIFEST
-    return (
-        verdict,
-        f"{len(unmatched):,} of its {len(rows):,} rows name no file in the upload or dataset; {first}.",
-    )

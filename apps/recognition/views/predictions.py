@@ -1,6 +1,6 @@
 """The Classify page and its results."""
 
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from apps.accounts.access import SignedInRequest, fetch
 from apps.datasets.models import Medium
-from apps.datasets.playback import Video, player_data
+from apps.datasets.playback import Video, playback
 from apps.jobs import lifecycle
 from apps.recognition.forms import ClassifyForm
 from apps.recognition.judging import NO_RATE
@@ -68,7 +68,7 @@ def motion(request: HttpRequest, pk: int) -> HttpResponse:
         raise Http404
     moving = motion_from_bytes(storage.read_bytes(prediction.stored_clip))
     video = Video(reverse("prediction-original", args=[pk]))
-    return JsonResponse(player_data({prediction.file_name: moving}, video))
+    return playback(request, {prediction.file_name: moving}, video)
 
 
 def original(request: HttpRequest, pk: int) -> HttpResponseBase:
