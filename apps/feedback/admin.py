@@ -5,7 +5,7 @@ from typing import Any
 from django.contrib import admin, messages
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
-from django.db.models import Count, OuterRef, Subquery
+from django.db.models import Count, OuterRef, Prefetch, Subquery
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import URLPattern, path, reverse
@@ -14,9 +14,13 @@ from django.utils.html import format_html
 
 from apps.accounts.admin import GuardedAdmin
 from apps.feedback import admin_filters, recordings, reviewing
-from apps.feedback.models import NO_CLASS, Assignment, Decision, Feedback, Retraining, Review
+from apps.feedback.models import Assignment, Decision, Feedback, Retraining, Review
 from apps.feedback.views.queue import ReviewQueue
 from apps.jobs.admin import JobAdmin, RecordAdmin
+from apps.recognition.models import ModelVersion
+
+LIGHT_VERSIONS = ModelVersion.objects.select_related("model").defer("weights")
+"""Fetched apart from the rows, since a join would repeat a version's card in each."""
 
 
 class ReviewSite(admin.AdminSite):
@@ -56,6 +60,7 @@ class ReviewerAdmin(RecordAdmin, GuardedAdmin):
 class FeedbackAdmin(ReviewerAdmin):
     list_display = ["item", "guessed", "says", "reviewed", "by", "duplicates", "version", "device", "day"]
     list_display_links = None
+    list_select_related = ()
     list_filter = [
         admin_filters.ReviewFilter,
         admin_filters.ModelFilter,
@@ -70,8 +75,8 @@ class FeedbackAdmin(ReviewerAdmin):
     actions = ["accept", "reject"]
 
     def reviewable(self, request: HttpRequest) -> Any:
-        bulky = ["features", "version__weights"]
-        return super().get_queryset(request).select_related("version__model").defer(*bulky)
+        versions = Prefetch("version", LIGHT_VERSIONS)
+        return super().get_queryset(request).defer("features").prefetch_related(versions)
 
     def get_queryset(self, request: HttpRequest) -> Any:
         alike = Feedback.objects.filter(
@@ -116,20 +121,18 @@ class FeedbackAdmin(ReviewerAdmin):
 
     @admin.display(description="model said", ordering="confidence")
     def guessed(self, feedback: Feedback) -> str:
-        return (
-            f"{feedback.guess} {feedback.confidence:.0%}"
-            if feedback.guess
-            else feedback.get_outcome_display()
-        )
+        if not feedback.guess:
+            return feedback.get_outcome_display()
+        return f"{feedback.name_of(feedback.guess)} {feedback.confidence:.0%}"
 
     @admin.display(description="listener says", ordering="label")
     def says(self, feedback: Feedback) -> str | None:
-        return feedback.label or NO_CLASS if feedback.verdict else None
+        return feedback.name_of(feedback.label) if feedback.verdict else None
 
     @admin.display(description="review", ordering="review")
     def reviewed(self, feedback: Feedback) -> str | None:
         if feedback.review == Review.ACCEPTED:
-            return f"✓ {feedback.reviewed_label or NO_CLASS}"
+            return f"✓ {feedback.name_of(feedback.reviewed_label)}"
         return feedback.get_review_display() if feedback.verdict else None
 
     def duplicates(self, feedback: Any) -> int | None:
@@ -163,8 +166,12 @@ class DecisionAdmin(ReviewerAdmin):
     list_display = ["made_at", "reviewer", "item", "decided"]
     list_display_links = None
     list_filter = [("reviewer", admin.RelatedOnlyFieldListFilter), "review", "undone", "made_at"]
-    list_select_related = ["reviewer"]
+    list_select_related = ["reviewer", "feedback"]
     actions = None
+
+    def get_queryset(self, request: HttpRequest) -> Any:
+        versions = Prefetch("feedback__version", LIGHT_VERSIONS)
+        return super().get_queryset(request).defer("feedback__features").prefetch_related(versions)
 
     @admin.display(ordering="feedback_id")
     def item(self, decision: Decision) -> str:

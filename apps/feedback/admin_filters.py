@@ -52,8 +52,10 @@ class GuessFilter(KnownValuesFilter):
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[Any]:
         with_feedback = Exists(Feedback.objects.filter(version=OuterRef("pk")))
         versions = ModelVersion.objects.filter(with_feedback, model__in=listed_models(request))
-        names = {name for classes in versions.values_list("card__classes", flat=True) for name in classes}
-        return [(name, name) for name in sorted(names)]
+        names: dict[str, str] = {}
+        for version in versions.select_related("model").defer("weights"):
+            names |= version.names
+        return sorted(names.items())
 
 
 class LabelFilter(GuessFilter):

@@ -116,6 +116,9 @@ class Feedback(models.Model):
     def stored_files(self) -> list[str]:
         return [self.recording] if self.recording_until else []
 
+    def name_of(self, label: str) -> str:
+        return self.version.name_of(label) or NO_CLASS
+
     def set_verdict(self, label: str, features: Any) -> None:
         """An empty label is none of the model's classes."""
         self.label = label
@@ -160,7 +163,9 @@ class Decision(models.Model):
 
     @property
     def wording(self) -> str:
-        return "rejected it" if self.review == Review.REJECTED else f"labelled it “{self.label or NO_CLASS}”"
+        if self.review == Review.REJECTED:
+            return "rejected it"
+        return f"labelled it “{self.feedback.name_of(self.label)}”"
 
 
 class Assignment(models.Model):

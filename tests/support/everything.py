@@ -24,7 +24,7 @@ def one_of_everything(run, name=SECRET):
     """One of everything that the owner can have, by the word that its addresses start with."""
     dances, starter = run.dataset, starter_for(run.owner, "motion").champion
     model = TrainedModel.objects.create(owner=run.owner, name=name, medium="motion")
-    promote(add_version(model, bytes(starter.weights), Card(**starter.card), run))
+    promote(add_version(model, bytes(starter.weights), Card.from_json(starter.card), run))
     training = Training.objects.create(kind="training", owner=run.owner, dataset=dances, run=run)
     prediction = predict(dances.owner, ContentFile(dance_file(), "a.npz"), model, None)
     correction = Correction.objects.create(kind="correction", owner=dances.owner, dataset=dances, changes={})

@@ -7,6 +7,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from apps.accounts.access import SignedInRequest, fetch
+from apps.datasets.dances import label_names
 from apps.datasets.models import Dataset
 from apps.experiments.classification import Classification
 from apps.experiments.comparison import MOST_COMPARED, Comparison
@@ -16,6 +17,7 @@ from apps.experiments.filters import ORDERS, RunFilter
 from apps.experiments.models import BULKY_FIELDS, Run
 from apps.jobs import lifecycle
 from apps.jobs.models import Status
+from workers.names import spoken
 
 
 def fetch_run(request: HttpRequest, pk: int) -> Run:
@@ -39,7 +41,12 @@ def run_list(request: HttpRequest) -> HttpResponse:
 def run(request: HttpRequest, pk: int) -> HttpResponse:
     run = fetch_run(request, pk)
     experiment = experiment_of(run)
-    context = {"run": run, "title": experiment.title, "editable": run.dataset.can_edit(request.user)}
+    context = {
+        "run": run,
+        "title": experiment.title,
+        "options": experiment.options_in_words().items(),
+        "editable": run.dataset.can_edit(request.user),
+    }
     if run.is_done:
         report = experiment.report()
         table_keys = {table.key for table in report.tables}  # each table offers its own downloads
@@ -72,9 +79,10 @@ def clips(request: SignedInRequest, pk: int) -> HttpResponse:
     ]
     page = Paginator(chosen, 8).get_page(request.GET.get("page"))
     remaining = run.dataset.clips.filter(pk__in=[prediction.clip.id for prediction in page]).in_bulk()
+    names = label_names(run.dataset)
     context = {
         "run": run,
-        "classes": classes,
+        "classes": {key: names.get(label) or spoken(label) for key, label in classes.items()},
         "truth": truth,
         "guess": guess,
         "page": page,
