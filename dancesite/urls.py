@@ -6,7 +6,7 @@ from apps.accounts.sharing import share_view
 from apps.datasets.api import ClipViewSet, CorrectionViewSet, DatasetViewSet, UploadViewSet
 from apps.datasets.models import Dataset
 from apps.experiments.api import KindViewSet, RunViewSet
-from apps.experiments.performances.api import PerformanceViewSet
+from apps.experiments.performances.api import DepositViewSet, PerformanceViewSet
 from apps.jobs.health import healthz, queues
 from apps.recognition.api import PredictionViewSet, TrainedModelViewSet, TrainingViewSet
 from apps.recognition.models import TrainedModel
@@ -16,6 +16,7 @@ api = Router()
 api.register("datasets", DatasetViewSet, "api-dataset")
 api.register("uploads", UploadViewSet, "api-upload")
 api.register("clips", ClipViewSet, "api-clip")
+api.register("clips", DepositViewSet, "api-deposit")
 api.register("corrections", CorrectionViewSet, "api-correction")
 api.register("kinds", KindViewSet, "api-kind")
 api.register("runs", RunViewSet, "api-run")

@@ -7,12 +7,12 @@ from typing import Any
 from django.conf import settings
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.http import Http404, HttpRequest, JsonResponse
+from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.utils import timezone
 
 from apps.datasets.models import Medium
-from apps.datasets.playback import player_data
+from apps.datasets.playback import playback
 from apps.feedback.models import Feedback
 from dancesite import storage
 from dancesite.downloads import stored_file
@@ -31,9 +31,8 @@ def keep(feedback: Feedback, content: bytes) -> None:
 
 
 def discard(feedback: Feedback) -> None:
-    default_storage.delete(
-        feedback.recording
-    )  # first, so that a crash cannot leave a file that nothing names
+    # The file first, so that a crash cannot leave one that nothing names.
+    default_storage.delete(feedback.recording)
     Feedback.objects.filter(pk=feedback.pk).update(recording_until=None)
 
 
@@ -57,6 +56,4 @@ def played(request: HttpRequest, feedback: Feedback) -> HttpResponseBase:
         raise Http404
     if feedback.version.model.medium == Medium.AUDIO:
         return stored_file(request, feedback.recording, f"feedback-{feedback.pk}.wav")
-    return JsonResponse(
-        player_data({str(feedback): motion_from_bytes(storage.read_bytes(feedback.recording))})
-    )
+    return playback(request, {str(feedback): motion_from_bytes(storage.read_bytes(feedback.recording))})

@@ -12,6 +12,10 @@ function loadPlotly() {
   return loading.then(() => window.Plotly);
 }
 
+// One plot to a task, so that a page of ten leaves room for the player and for scrolling.
+let lastTurn = Promise.resolve();
+const nextTurn = () => (lastTurn = lastTurn.then(() => new Promise((resolve) => setTimeout(resolve))));
+
 function theme() {
   const axis = { gridcolor: token("line"), zeroline: false, automargin: true, title: { standoff: 10 } };
   return {
@@ -60,6 +64,7 @@ class DancePlot extends HTMLElement {
 
   async #draw() {
     const Plotly = await loadPlotly();
+    await nextTurn();
     const { data, layout } = JSON.parse(this.getAttribute("figure"));
     // When the window is resized, Plotly forgets the layout's height and takes that of its container.
     this.#area.style.height = `${layout.height ?? USUAL_HEIGHT}px`;
