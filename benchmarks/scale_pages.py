@@ -2,10 +2,12 @@
 
 import json
 import random
+import tracemalloc
 import uuid
 from datetime import date, timedelta
 from functools import partial
 
+import numpy as np
 from django.db import connection, transaction
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -13,9 +15,11 @@ from django.test.utils import CaptureQueriesContext
 from apps.accounts.sign_in import first_user
 from apps.datasets.models import Clip, Dataset
 from apps.experiments.models import Run
-from apps.feedback.models import Feedback
-from apps.recognition.versions import starter_for
+from apps.feedback.models import Feedback, Review
+from apps.recognition.method import loaded
+from apps.recognition.models import Prediction, TrainedModel
 from benchmarks.side_by_side import seconds
+from tests.support.feedback import strange_hall
 
 LISTED_CLIPS = 1200
 """Each copy of the run keeps the record of this many clips, so that the database stays within a gigabyte."""
@@ -32,65 +36,85 @@ def copy_run(run: Run, copies: int) -> None:
     Run.objects.exclude(pk=run.pk).update(finished_at=run.created_at)
 
 
-def add_feedback(count: int) -> None:
-    version, chance = starter_for(first_user(), "audio").champion, random.Random(0)
-    assert version
+def add_feedback(model: TrainedModel, count: int) -> None:
+    """Half of the tries have a verdict, and most verdicts are reviewed."""
+    assert model.champion
+    music, chance = loaded(model.champion), random.Random(0)
     listeners = [uuid.uuid4() for _ in range(count // 20)]
+    truths = np.arange(count) % len(music.labels)
     records = []
-    for _ in range(count):
-        guess, other = chance.sample(version.card["classes"], 2)
-        verdict, label = chance.choices([("", ""), ("right", guess), ("wrong", other)], [5, 4, 1])[0]
-        review = chance.choices(["waiting", "accepted", "rejected"], [2, 7, 1])[0] if verdict else "waiting"
-        records.append(
-            Feedback(
-                event=uuid.uuid4(),
-                version=version,
-                listener=chance.choice(listeners),
-                device=chance.choice(["iPhone", "Android"]),
-                day=date.today() - timedelta(days=chance.randrange(365)),
-                outcome=chance.choices(["answered", "abstained"], [4, 1])[0],
-                guess=guess,
-                confidence=chance.random(),
-                verdict=verdict,
-                label=label,
-                review=review,
-                reviewed_label=label if review == "accepted" else "",
-                fingerprint=uuid.uuid4().hex if verdict else "",
-                features=bytes(500) if verdict else b"",
-            )
+    for truth, features in zip(truths, strange_hall(music, truths), strict=True):
+        chances = music.probabilities(features)
+        record = Feedback(
+            event=uuid.uuid4(),
+            version=model.champion,
+            listener=chance.choice(listeners),
+            device=chance.choice(["iPhone", "Android"]),
+            day=date.today() - timedelta(days=chance.randrange(365)),
+            outcome="answered" if chances.max() > 0.5 else "abstained",
+            guess=music.labels[chances.argmax()],
+            confidence=chances.max(),
         )
+        if chance.random() < 0.5:
+            record.set_verdict(music.labels[truth], features)
+            (record.review,) = chance.choices([Review.WAITING, Review.ACCEPTED, Review.REJECTED], [2, 7, 1])
+            record.reviewed_label = record.label if record.review == Review.ACCEPTED else ""
+        records.append(record)
     Feedback.objects.bulk_create(records, 500)
 
 
-def main(runs: int, feedback: int) -> None:
-    run, clips = Run.objects.get(), Dataset.objects.get(name="Clips")
-    copy_run(run, runs - 1)
-    add_feedback(feedback)
-    client = Client(headers={"Host": "localhost"})
-    client.force_login(first_user())
-    addresses = {
+def addresses() -> dict[str, dict[str, str]]:
+    clips, capture = Dataset.objects.get(name="Clips"), Clip.objects.get(name="capture")
+    runs = {run.kind: run for run in Run.objects.exclude(name__startswith="Copy")}
+    predictions = {each.file_name: each for each in Prediction.objects.all()}
+    lists = {
         "Dashboard": "/",
         "Datasets": "/datasets/",
-        "Clip list": clips.get_absolute_url(),
-        "Clip list, filtered": f"{clips.get_absolute_url()}?label=Sway&field=dancer:3",
-        "Run list": "/runs/",
-        "A run's result": run.get_absolute_url(),
-        "The capture's player": f"/clips/{Clip.objects.get(name='capture').pk}/motion.json",
-        "The recording's page": Clip.objects.get(name="evening").get_absolute_url(),
-        "Field dashboard": "/field/",
-        "Feedback list": "/admin/feedback/feedback/",
-        "Feedback list, filtered": "/admin/feedback/feedback/?review=waiting&verdict__exact=wrong",
+        "Clips": clips.get_absolute_url(),
+        "Clips, filtered": f"{clips.get_absolute_url()}?label=Sway&field=dancer:3",
+        "Runs": "/runs/",
+        "Feedback": "/admin/feedback/feedback/",
+        "Feedback, filtered": "/admin/feedback/feedback/?review=waiting&verdict__exact=wrong",
         "Review queue": "/review/feedback/feedback/queue/",
+        "Admin: clips": "/admin/datasets/clip/",
+        "Admin: runs": "/admin/experiments/run/",
         "API: clips": f"/api/v1/clips/?dataset={clips.pk}",
         "API: runs": "/api/v1/runs/",
         "API: feedback": "/api/v1/feedback/",
     }
-    figures = {}
-    for name, address in addresses.items():
-        took = seconds(partial(client.get, address), 5)
-        with CaptureQueriesContext(connection) as queries:
-            response = client.get(address)
-            count = len(queries)
-        assert response.status_code == 200, address
-        figures[name] = f"{1000 * took:.0f} ms, {count} queries, {len(response.content) / 1000:.0f} kB"
-    print(json.dumps(figures))
+    results = {
+        **{f"Result of {kind}": run.get_absolute_url() for kind, run in runs.items()},
+        **{f"Verdict on {name}": each.get_absolute_url() for name, each in predictions.items()},
+        "The capture": capture.get_absolute_url(),
+        "The recording": Clip.objects.get(name="evening").get_absolute_url(),
+        "Field dashboard": "/field/",
+    }
+    downloads = {
+        "Manifest": f"/datasets/{clips.pk}/manifest.csv",
+        "predictions.csv": f"/runs/{runs['style'].pk}/files/predictions.csv",
+        "The capture as CSV": f"/clips/{capture.pk}/motion.csv",
+    }
+    return {"lists": lists, "results": results, "downloads": downloads}
+
+
+def measure(client: Client, address: str) -> str:
+    took = seconds(partial(client.get, address), 7)
+    tracemalloc.start()
+    with CaptureQueriesContext(connection) as queries:
+        response = client.get(address)
+        size, count = len(response.getvalue()), len(queries)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert response.status_code == 200, address
+    return f"{1000 * took:,.0f} ms, {peak / 2**20:.1f} MB, {count} queries, {size / 1000:,.0f} kB"
+
+
+def main(runs: int, feedback: int) -> None:
+    copy_run(Run.objects.get(kind="style"), runs - Run.objects.count())
+    model = TrainedModel.objects.get(name="Songs")
+    add_feedback(model, feedback)
+    client = Client(headers={"Host": "localhost"})
+    client.force_login(first_user())
+    groups = addresses()
+    figures = {name: measure(client, address) for group in groups.values() for name, address in group.items()}
+    print(json.dumps({"figures": figures, "drawn": groups["results"], "model": model.pk}))
