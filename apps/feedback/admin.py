@@ -71,7 +71,7 @@ class FeedbackAdmin(ReviewerAdmin):
         admin_filters.DeviceFilter,
         "day",
     ]
-    exclude = ["features", "sender"]
+    exclude = ["features", "sender", "prediction"]
     actions = ["accept", "reject"]
 
     def reviewable(self, request: HttpRequest) -> Any:
@@ -96,8 +96,10 @@ class FeedbackAdmin(ReviewerAdmin):
         return changelist
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
-        """Filtering by sender would tell reviewers who a listener is."""
-        return not lookup.startswith("sender") and super().lookup_allowed(lookup, value, request)
+        """Filtering by these would tell reviewers who a listener is."""
+        return not lookup.startswith(("sender", "prediction")) and super().lookup_allowed(
+            lookup, value, request
+        )
 
     def get_urls(self) -> list[URLPattern]:
         guard = self.admin_site.admin_view

@@ -1,7 +1,7 @@
 """Every classified file is a try in the field, whether or not its sender gives a verdict."""
 
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
@@ -12,12 +12,13 @@ from apps.jobs.models import Status
 from apps.recognition.models import Prediction
 
 
-def pseudonym(name: str) -> UUID:
-    return UUID(bytes=salted_hmac("dancesite.feedback", name, algorithm="sha256").digest()[:16])
+def pseudonym(user_id: int) -> UUID:
+    """Reviewers see which feedback is one person's, but not whose."""
+    return UUID(bytes=salted_hmac("dancesite.feedback", f"user {user_id}", algorithm="sha256").digest()[:16])
 
 
 def event_of(prediction: Prediction) -> UUID:
-    return pseudonym(f"prediction {prediction.pk}")
+    return Feedback.objects.filter(prediction=prediction).values_list("event", flat=True).first() or uuid4()
 
 
 def count_prediction(job_id: int, **signal: Any) -> None:
@@ -39,12 +40,13 @@ def record_of(prediction: Prediction) -> Feedback:
         "confidence": result.get("confidence", 0),
     }
     new = {
+        "event": uuid4(),
         "version_id": prediction.version_id,
-        "listener": pseudonym(f"user {prediction.owner_id}"),
+        "listener": pseudonym(prediction.owner_id),
         "sender_id": prediction.owner_id,
         "device": UPLOADED,
         "day": timezone.localdate(prediction.created_at),
     }
     return Feedback.objects.update_or_create(  # a failed prediction may be retried
-        event=event_of(prediction), defaults=judged, create_defaults=new | judged
+        prediction=prediction, defaults=judged, create_defaults=new | judged
     )[0]

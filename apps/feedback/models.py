@@ -9,7 +9,7 @@ from django.urls import reverse
 from apps.accounts.models import GuardedQuerySet, M
 from apps.datasets.models import NAME_LENGTH
 from apps.jobs.models import Job, JobQuerySet
-from apps.recognition.models import ModelVersion, OfModelQuerySet, TrainedModel
+from apps.recognition.models import ModelVersion, OfModelQuerySet, Prediction, TrainedModel
 from workers.errors import InputError
 
 NO_CLASS = "None of these"
@@ -95,6 +95,9 @@ class Feedback(models.Model):
     recording_until = models.DateTimeField(null=True, blank=True, db_index=True)
     fingerprint = models.CharField(max_length=32, blank=True, db_index=True, help_text="Duplicates share it.")
     features = models.BinaryField(default=b"")
+    prediction = models.OneToOneField(
+        Prediction, models.SET_NULL, null=True, blank=True, related_name="feedback"
+    )
 
     objects = FeedbackQuerySet.as_manager()
 
