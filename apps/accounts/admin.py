@@ -1,19 +1,23 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
-from django.contrib.auth.admin import UserAdmin
-from django.contrib.auth.models import User
-from django.db.models import QuerySet
+from django.contrib.auth.admin import GroupAdmin, UserAdmin
+from django.contrib.auth.models import Group, User
+from django.db.models import ManyToManyField, QuerySet
 from django.http import HttpRequest
 
 from apps.accounts.sign_in import sign_in_path
 
 admin.site.site_header = admin.site.site_title = "Dancesite admin"
-admin.site.unregister(User)
+admin.site.unregister([Group, User])
+admin.site.register(Group, GroupAdmin, filter_horizontal=[])  # that widget fails screen readers
 
 
 @admin.register(User)
 class AccountAdmin(UserAdmin):
+    filter_horizontal = []
+    readonly_fields = ["last_login", "date_joined"]
     actions = ["show_sign_in_links"]
 
     @admin.action(description="Make sign-in links for the selected users", permissions=["impersonate"])
@@ -34,7 +38,7 @@ class GuardedAdmin(admin.ModelAdmin):
 
 
 class SharedAdmin(GuardedAdmin):
-    filter_horizontal = ["viewers", "editors"]
+    formfield_overrides = {ManyToManyField: {"widget": forms.CheckboxSelectMultiple}}
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         fields = list(super().get_readonly_fields(request, obj))

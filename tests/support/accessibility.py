@@ -7,18 +7,26 @@ AXE = Axe()
 FITS = "() => document.documentElement.scrollWidth <= innerWidth"
 
 
-def check_page(page):
-    """Axe finds nothing serious in it as it stands, and it fits a phone."""
-    for plot in page.locator("dance-plot").all():
-        plot.locator(".main-svg").first.wait_for()
-    serious = [
+def serious_violations(page, **options):
+    return [
         (violation["id"], [node["html"] for node in violation["nodes"]])
-        for violation in AXE.run(page).response["violations"]
+        for violation in AXE.run(page, options={"resultTypes": ["violations"], **options}).response[
+            "violations"
+        ]
         if violation["impact"] in ("serious", "critical")
     ]
-    assert serious == [], page.url
+
+
+def check_page(page):
+    """Axe finds nothing serious in it as it stands, nor on a phone in the dark, and it fits that phone."""
+    for plot in page.locator("dance-plot").all():
+        plot.locator(".main-svg").first.wait_for()
+    assert serious_violations(page) == [], page.url
 
     size = page.viewport_size
     page.set_viewport_size(PHONE)
+    page.emulate_media(color_scheme="dark")
     page.wait_for_function(FITS, timeout=10_000)  # plots take a moment to shrink
+    assert serious_violations(page, runOnly=["color-contrast", "scrollable-region-focusable"]) == [], page.url
+    page.emulate_media(color_scheme="null")
     page.set_viewport_size(size)
