@@ -1,13 +1,12 @@
-"""Accuracy on AIST++ through the product: `python -m benchmarks.style_accuracy [recipes] [tables]`."""
+"""Accuracy on AIST++ through the product: `python -m benchmarks.style_accuracy`."""
 
-import sys
+from argparse import ArgumentParser
 from itertools import groupby
 from typing import Any
 
 import numpy as np
 
-from benchmarks.main_job import import_aist
-from benchmarks.side_by_side import Product
+from benchmarks.side_by_side import Product, aist_folder
 
 PROTOCOLS = {
     "Take held out": ["hold_out=take"],
@@ -40,13 +39,21 @@ def tables(product: Product) -> None:
         print(f"{table} | {row} | {' | '.join(figures)} |")
 
 
-def main(parts: list[str]) -> None:
+def main() -> None:
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("part", nargs="?", choices=["recipes", "tables"], help="default: both")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="a quick trial on every Nth clip")
+    arguments = parser.parse_args()
+    for number, clip in enumerate(sorted(aist_folder().glob("*.pkl"))):
+        if number % arguments.every:
+            clip.unlink()
     product = Product()
-    import_aist(product)
+    report = product.json("import_clips", aist_folder(), "--dataset", "AIST++")
+    print(f"On {report['imported']:,} clips")
     for part in (recipes, tables):
-        if not parts or part.__name__ in parts:
+        if arguments.part in (None, part.__name__):
             part(product)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()
