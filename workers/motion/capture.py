@@ -72,8 +72,6 @@ class Capture:
 
 def _plain(text: str, longest: int = 150) -> str:
     """A long text keeps its end, where names differ."""
-    return (
-        text
-        if text.isprintable() and len(text) <= longest
-        else "".join(filter(str.isprintable, text[-longest:]))
-    )
+    if text.isprintable() and len(text) <= longest:
+        return text
+    return "".join(filter(str.isprintable, " ".join(text[-longest:].split())))

@@ -57,14 +57,16 @@ def is_numeric(cell: str) -> bool:
 
 
 def moment(text: str, may_be_name: bool = False) -> float:
-    """A number, a time of day, an ISO date and time, or the 17 in a name like `frame_017.jpg`; else NaN."""
+    """A number, a time of day, a date and time, or the 17 in a name like `frame_017.jpg`; else NaN."""
     with suppress(OverflowError, ValueError):
         if ":" not in text:
             return number(text)
-        if clock := CLOCK.fullmatch(text):
+        with suppress(ValueError):
+            date = datetime.fromisoformat(text)
+            return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
+        # Any other date may put its day or its month first, and the time of day is enough to give a rate.
+        if clock := CLOCK.fullmatch(text.rpartition(" ")[2]):
             return 3600 * float(clock[1] or 0) + 60 * float(clock[2]) + number(clock[3])
-        date = datetime.fromisoformat(text)
-        return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
     digits = (
         re.findall(r"\d{1,18}", re.sub(r"\.\w{2,4}$", "", text)) if may_be_name and "#" not in text else []
     )

@@ -40,7 +40,7 @@ def _clip(archive: zipfile.ZipFile, names: list[str], progress: Progress) -> Cap
     frames: list[Any] = [None] * (last - first + 1)
     for done, name in enumerate(names):
         with naming(name):
-            frames[frame_number(name) - first] = parse_json(archive.read(name))
+            frames[frame_number(name) - first] = parse_json(archive.read(name).decode("utf-8-sig", "replace"))
         if done % 500 == 0:
             progress(done / len(names))
     return captures_from_json(frames, frame_level=0)[0]

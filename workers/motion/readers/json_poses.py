@@ -34,6 +34,7 @@ BETTER_WORDS = re.compile(r"world|3d", re.IGNORECASE)
 WORSE_WORDS = re.compile(
     r"face|hand|veloc|accel|rotat|orient|angle|box|score|connect|edge|bone", re.IGNORECASE
 )
+DOCUMENT_START = re.compile(r"\S")
 FRAME_KEY = re.compile(r"((frame|image|img)[ _-]?)?[0-9]{1,12}|[^#]*[0-9]\.(jpe?g|png)", re.IGNORECASE)
 
 Facts = dict[str, Any]
@@ -59,21 +60,24 @@ class Series:
 
 
 def read(path: Path, corrections: Corrections, progress: Progress) -> list[Capture]:
-    text = read_text(path)
-    if path.suffix.lower() not in (".jsonl", ".ndjson"):
-        return captures_from_json(parse_json(text))
-    lines = enumerate(text.split("\n"))
-    return captures_from_json([parse_json(line, skipped) for skipped, line in lines if line.strip()])
+    return captures_from_json(parse_json(read_text(path)))
 
 
-def parse_json(text: str | bytes, lines_before: int = 0) -> Any:
-    """With the standard library, since it takes the NaN that Python scripts write."""
+def parse_json(text: str) -> Any:
+    """One document, or a list of several that follow each other, as JSON Lines do under any suffix.
+
+    With the standard library, since it takes the NaN that Python scripts write.
+    """
+    decoder, documents, end = json.JSONDecoder(), [], 0
     try:
-        return json.loads(text)
+        while start := DOCUMENT_START.search(text, end):
+            document, end = decoder.raw_decode(text, start.start())
+            documents.append(document)
+        return documents[0] if len(documents) == 1 else documents
     except json.JSONDecodeError as error:
         is_cut = error.pos > 0 and not re.search(r"[]}]", error.doc[error.pos :])
         cause = "is cut short" if is_cut else f"is not valid ({error.msg})"
-        place = f"line {error.lineno + lines_before:,}, column {error.colno:,}"
+        place = f"line {error.lineno:,}, column {error.colno:,}"
         raise InputError(f"The JSON {cause} at {place}; copy or export it again.") from error
     except (RecursionError, ValueError) as error:
         raise InputError("The JSON is nested too deeply or is not text; export it again.") from error
@@ -84,7 +88,7 @@ def captures_from_json(document: Any, frame_level: int | None = None) -> list[Ca
     _search(Found(document, (), (), {}), (), found)
     if not found:
         raise InputError(
-            "The JSON holds no poses; give a list of frames, each a list of points with x and y."
+            "The JSON holds no poses; give a list of frames, each a list of points with numbers x and y."
         )
     best = max(found, key=lambda path: _merit(path, found[path]))
     captures = [

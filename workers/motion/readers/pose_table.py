@@ -19,6 +19,8 @@ ROWS_INSPECTED = 300
 FEWEST_NUMBERS = 6
 ODD_NUMBER = re.compile(r"\d[\d.,']*-?")
 """Such a column is refused by name, since skipping it would shift the others."""
+COMMENT = re.compile(r"#(?!(N/A|[A-Z/0]+[!?])$)")
+"""A spreadsheet's #N/A or #DIV/0! is none, and dropping its row would shift the frames after it."""
 STATED_RATE = re.compile(
     r"(?:fps|frame ?rate|frequency)[\s:=,]{1,9}(\d+(?:[.,]\d+)?)|(?<![\d.,])(\d+(?:[.,]\d+)?) ?(?:fps|hz)\b",
     re.IGNORECASE,
@@ -75,10 +77,19 @@ def parse_table(rows: Iterator[Row]) -> PoseTable:
         _by_channel(values, joints) if joints else values,
         tuple(joints) or tuple(header[column] for column in numeric if point_size),
         bool(joints),
-        others,
+        {name: _spelt_alike(cells) for name, cells in others.items()},
         lines,
         number(rate[1] or rate[2]) if rate else None,
     )
+
+
+def _spelt_alike(cells: list[str]) -> list[str]:
+    """Cells that differ only in case or spacing name one joint, clip or dancer. The first spelling stands."""
+    first: dict[str, str] = {}
+    spellings = {
+        cell: first.setdefault(" ".join(cell.casefold().split()), cell) for cell in dict.fromkeys(cells)
+    }
+    return [spellings[cell] for cell in cells]
 
 
 def _no_poses() -> InputError:
@@ -167,7 +178,7 @@ def _data_rows(rows: Iterator[Row], header: list[str], first: int, width: int) -
     cut_rows, cut_line = 0, 0
     for line, cells in rows:
         is_note = not any(cells[1:]) and not is_numeric(cells[0]) and (first == 0 or " " in cells[0])
-        if is_note or cells[0].startswith("#") or cells == header:
+        if is_note or COMMENT.match(cells[0]) or cells == header:
             continue
         if any(cells[len(header) :]):
             raise InputError(

@@ -15,7 +15,7 @@ from workers import limits
 from workers.errors import InputError
 from workers.motion.capture import Capture
 from workers.motion.corrections import Corrections
-from workers.motion.video.pictures import describe, pictures
+from workers.motion.video.pictures import cut_short, describe, pictures
 from workers.motion.video.tracker import LANDMARKS, open_tracker
 from workers.types import FloatArray, Progress
 
@@ -51,11 +51,8 @@ def read(path: Path, corrections: Corrections, progress: Progress) -> list[Captu
     if not landmarks:
         raise InputError("The video has no frames that can be decoded; save it again as MP4.")
     times, rows = np.array(list(landmarks)), np.array(list(landmarks.values())).reshape(-1, *LANDMARKS)
-    if times[-1] < 0.9 * footage.seconds - 1:
-        raise InputError(
-            f"The picture stops after {times[-1]:.0f} of {footage.seconds:.0f} s, so the file is cut short; "
-            "copy it again."
-        )
+    if times[-1] < 0.9 * footage.seconds - 1:  # the rest is there, but cannot be decoded
+        raise cut_short(times[-1], footage.seconds)
     found = np.count_nonzero(~np.isnan(rows[:, 0, 0]))
     return [
         Capture(

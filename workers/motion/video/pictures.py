@@ -1,6 +1,7 @@
 """A video's frames as a viewer sees them: upright, with square pixels, and each with its time."""
 
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -19,6 +20,7 @@ from workers.errors import InputError
 
 LONGEST_SIDE = 1280
 """The pose model looks at 256 pixels of the dancer, so more than this adds time and nothing else."""
+SLACK_SECONDS = 1
 
 
 @dataclass(frozen=True)
@@ -37,13 +39,36 @@ class Footage:
 
 
 def describe(path: Path) -> Footage:
+    """Refuses a file that is cut short, before minutes are spent on tracking it."""
     with open_container(path) as container:
         stream = video_stream(container)
         own_seconds = float((stream.duration or 0) * (stream.time_base or 0))
         seconds = own_seconds or stated_seconds(container)
         footage = Footage(seconds, float(stream.guessed_rate or stream.average_rate or 30))
         limits.check_limit(seconds * float(stream.average_rate or 0), limits.FRAMES, "frames")
+        # FFmpeg scales the length of a cut AVI to what is left, but keeps its header's count of frames.
+        promised = (
+            float(stream.frames * (stream.time_base or 0)) if container.format.name == "avi" else seconds
+        )
+        if promised and (end := max(map(_end_of, _packets(container)), default=0)) < promised - SLACK_SECONDS:
+            raise cut_short(end, promised)
         return footage
+
+
+def cut_short(seconds: float, promised: float) -> InputError:
+    return InputError(
+        f"The picture stops after {seconds:.0f} of {promised:.0f} s, so the file is cut short; "
+        "copy it again, or save what plays as a new MP4."
+    )
+
+
+def _packets(container: InputContainer, *streams: VideoStream) -> Iterator[av.Packet]:
+    with suppress(IndexError):  # at the end of a file in which damage looked like the start of a new stream
+        yield from container.demux(*streams)
+
+
+def _end_of(packet: av.Packet) -> float:
+    return float(((packet.pts or packet.dts or 0) + (packet.duration or 0)) * (packet.time_base or 0))
 
 
 def video_stream(container: InputContainer) -> VideoStream:
@@ -72,7 +97,7 @@ def _timed(container: InputContainer, stream: VideoStream) -> Iterator[tuple[flo
     origin = (container.start_time or 0) / av.time_base
     period = 1 / float(stream.guessed_rate or 30)
     last = -period
-    for frame in chain.from_iterable(map(_decoded, container.demux(stream))):
+    for frame in chain.from_iterable(map(_decoded, _packets(container, stream))):
         last = frame.time - origin if frame.time is not None and frame.time - origin > last else last + period
         yield last, frame
 

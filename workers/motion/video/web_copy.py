@@ -74,7 +74,7 @@ def _picture_packets(frames: Iterator[Picture], output: OutputContainer) -> Iter
 def _sound_packets(source: InputContainer, output: OutputContainer) -> Iterator[av.Packet]:
     stream = output.add_stream("aac", rate=44100, layout="stereo")
     samples = 0
-    with suppress(av.InvalidDataError):  # a damaged sound track should not cost the picture
+    with suppress(av.InvalidDataError, IndexError):  # a damaged sound track should not cost the picture
         for frame in source.decode(audio=0):
             frame.pts, frame.time_base = samples, Fraction(1, frame.sample_rate)
             samples += frame.samples

@@ -45,9 +45,10 @@ def test_poses_are_found_wherever_they_are(read, dance, assert_is_dance, shape):
     assert_is_dance(read("a.json", json.dumps(SHAPES[shape](dance.positions.tolist()))))
 
 
-def test_json_lines(read, dance, assert_is_dance):
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json"])
+def test_json_lines(read, dance, assert_is_dance, name):
     reading = read(
-        "a.jsonl",
+        name,
         "\n".join(json.dumps({"ms": 40 * n, "pose": p.tolist()}) for n, p in enumerate(dance.positions)),
     )
     assert_is_dance(reading)

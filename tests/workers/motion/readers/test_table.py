@@ -44,6 +44,29 @@ def test_however_it_is_saved_a_table_gives_the_same_clip(read, wide, long, asser
         assert_is_dance(read("a.csv", SAVED_AS[style](rows)))
 
 
+def test_one_cell_in_another_spelling_names_the_same_joint_and_dancer(read_all, long, assert_is_dance):
+    rows = [[*row, "Ni\xa0Made"] for row in long]
+    rows[0][-1], rows[40][-1], rows[40][1] = "dancer", "ni made", rows[40][1].upper()
+    (reading,) = read_all("a.csv", text(rows))
+    assert reading.fields == {"dancer": "Ni Made"}
+    assert_is_dance(reading)
+
+
+@pytest.mark.parametrize("date", ["2024-03-05T", "05/03/2024 ", "5 Mar 2024 ", ""])
+def test_a_timestamp_gives_the_rate_however_its_date_is_spelt(read, wide, date):
+    rows = [["time", *wide[0][1:]], *([f"{date}10:00:{row[0] / 25:06.3f}", *row[1:]] for row in wide[1:])]
+    assert read("a.csv", text(rows)).motion.fps == 25
+
+
+def test_a_spreadsheets_error_is_not_a_comment(read, wide):
+    rows = [row[1:] for row in wide]
+    rows[5][0] = "#N/A"
+    assert read("a.csv", text(rows)).motion.frames == len(wide) - 1
+    rows[5][0] = "#DIV/0!"
+    with pytest.raises(InputError, match="Line 6, column 1: '#DIV/0!' is not a number"):
+        read("a.csv", text(rows))
+
+
 @pytest.mark.parametrize("style", ["plain", "semicolons and decimal commas", "spaces", "titles"])
 @pytest.mark.parametrize("first_column", [0, 1])
 def test_a_table_needs_no_header(read, wide, assert_is_dance, style, first_column):

@@ -52,11 +52,22 @@ def test_a_variable_frame_rate_is_resampled_by_time(tmp_path, trackers):
     np.testing.assert_allclose(motion["nose"][:, 0], 20 + 25 * np.arange(motion.frames) / motion.fps, atol=4)
 
 
-def test_a_video_that_is_cut_short_is_refused(tmp_path, read, trackers):
-    moments = range(0, 8000, 40)
-    whole = write_video(tmp_path / "a.mkv", brightening(moments), moments, "ffv1").read_bytes()
+@pytest.mark.parametrize(("suffix", "kept"), [(".mkv", 0.3), (".mkv", 0.8), (".avi", 0.3)])
+def test_a_video_that_is_cut_short_is_refused_before_it_is_tracked(tmp_path, read, trackers, suffix, kept):
+    noise = np.random.default_rng(0).integers(255, size=(200, 32, 48, 3), dtype=np.uint8)
+    whole = write_video(tmp_path / f"a{suffix}", noise, range(0, 8000, 40), "ffv1").read_bytes()
     with pytest.raises(InputError, match="of 8 s, so the file is cut short"):
-        read("cut.mkv", whole[: len(whole) // 3])
+        read(f"cut{suffix}", whole[: int(kept * len(whole))])
+    assert len(trackers) == 2
+
+
+def test_a_dropout_is_a_gap_and_the_frames_after_it_keep_their_time(tmp_path, read, trackers):
+    moments = range(0, 4000, 40)
+    whole = write_video(tmp_path / "a.mkv", brightening(moments), moments, "ffv1").read_bytes()
+    middle = len(whole) // 2
+    nose = read("b.mkv", whole[:middle] + bytes(300) + whole[middle + 300 :]).motion["nose"][:, 0]
+    assert np.isnan(nose).any()
+    np.testing.assert_allclose(nose[-10:], np.arange(110, 120), atol=4)
 
 
 def test_a_playlist_named_as_a_video_opens_nothing(tmp_path, read, trackers):
