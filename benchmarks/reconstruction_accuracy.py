@@ -1,4 +1,4 @@
-"""Held-out error of the two recipes, and the error of restoration. About a quarter of an hour."""
+"""Held-out error of the two recipes, and the error of restoration. About 20 minutes."""
 
 from pathlib import Path
 from typing import Any
@@ -63,7 +63,9 @@ def measure_restoration(title: str, paths: list[Path], rounds: int) -> None:
     ]
     arms, legs = ([each for each in rehearsals if each.limb.endswith(limb)] for limb in ("arm", "leg"))
     ratios = f"{ratio(rehearsals):.3f} (arms {ratio(arms):.3f}, legs {ratio(legs):.3f})"
-    print(f"{title}, {len(rehearsals)} hidden limbs: {ratios}", flush=True)
+    draws = rng.integers(len(rehearsals), size=(1000, len(rehearsals)))
+    low, high = np.quantile([ratio([rehearsals[each] for each in draw]) for draw in draws], [0.025, 0.975])
+    print(f"{title}, {len(rehearsals)} hidden limbs: {ratios}, 95% from {low:.2f} to {high:.2f}", flush=True)
 
 
 def ratio(rehearsals: list[Rehearsal]) -> float:
@@ -74,7 +76,7 @@ def main() -> None:
     print("Restoration's error as a share of linear interpolation's (floor 0.65, target 0.4)")
     measure_restoration("AIST++ advanced", advanced_clips(), rounds=2)
     for path in CAPTURES:
-        measure_restoration(path.stem, [path], rounds=20)
+        measure_restoration(path.stem, [path], rounds=75)
     compare_recipes("Long captures", CAPTURES)
     compare_recipes("AIST++ advanced", list({path.name[:3]: path for path in advanced_clips()}.values()))
 

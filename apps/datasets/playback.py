@@ -69,12 +69,6 @@ def playback(
     )
 
 
-def player_data(bodies: Mapping[str, Motion], video: Video | None = None) -> dict[str, Any]:
-    import json
-
-    return json.loads(playback(HttpRequest(), bodies, video).content)
-
-
 def body_data(name: str, motion: Motion, stretches: Sequence[range]) -> dict[str, Any]:
     return {
         "name": name,

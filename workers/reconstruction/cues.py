@@ -77,14 +77,11 @@ class View:
     def of(
         cls, body: Body, frames: IntArray, hidden: IntArray, visible: IntArray, turning: bool = True
     ) -> "View":
-        by_nearness = visible[np.argsort(body.looseness[np.ix_(hidden, visible)].min(axis=0), kind="stable")]
-        near = by_nearness[:NEAR_JOINTS]
+        near = _nearest(body, hidden, visible)
         twins = np.intersect1d(np.array(opposites(body.names))[hidden], visible)
-        trunk = [joint for joint in visible if body.names[joint] in TRUNK]
         positions = body.positions[frames]
-        rotations = _facings(positions[:, trunk if len(trunk) >= 3 else near])
-        if not turning:
-            rotations = np.broadcast_to(np.eye(positions.shape[2]), rotations.shape)
+        unturned = np.tile(np.eye(positions.shape[2]), (len(frames), 1, 1))
+        rotations = _facings(body, positions, near, visible) if turning else unturned
         origins = positions[:, near[:1]]
         pose = (positions - origins) @ rotations
         velocities, accelerations, sways = (
@@ -108,7 +105,21 @@ class View:
         return cls(origins, rotations, {name: _standardised(cue) for name, cue in cues.items()})
 
 
-def _facings(points: FloatArray) -> FloatArray:
+def visible_pose(body: Body, frames: IntArray, hidden: IntArray, visible: IntArray) -> FloatArray:
+    """A view's first cue alone, for searching many frames."""
+    near, positions = _nearest(body, hidden, visible), body.positions[frames]
+    pose = (positions[:, visible] - positions[:, near[:1]]) @ _facings(body, positions, near, visible)
+    return pose.reshape(len(frames), -1)
+
+
+def _nearest(body: Body, hidden: IntArray, visible: IntArray) -> IntArray:
+    looseness = body.looseness[np.ix_(hidden, visible)].min(axis=0)
+    return visible[np.argsort(looseness, kind="stable")[:NEAR_JOINTS]]
+
+
+def _facings(body: Body, positions: FloatArray, near: IntArray, visible: IntArray) -> FloatArray:
+    trunk = [joint for joint in visible if body.names[joint] in TRUNK]
+    points = positions[:, trunk if len(trunk) >= 3 else near]
     centred = points - points.mean(axis=1, keepdims=True)
     first_guess = best_rotations(centred[0], centred)
     return best_rotations((centred @ first_guess).mean(axis=0), centred)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.spatial.distance import cdist
 
-from workers.reconstruction.cues import Body, View
+from workers.reconstruction.cues import Body, View, visible_pose
 from workers.reconstruction.trajectory import nearest_path
 from workers.types import FloatArray, IntArray
 
@@ -110,7 +110,7 @@ def _examples(body: Body, gap: IntArray, hidden: IntArray, visible: IntArray) ->
     nearby, others = np.split(frames, [most // 3])
     others = others[:: len(others) // (7 * most) + 1]
     probes = gap[:: len(gap) // 8 + 1]
-    pose = View.of(body, np.r_[others, probes], hidden, visible).cues["pose"]
+    pose = visible_pose(body, np.r_[others, probes], hidden, visible)
     unlikeness = cdist(pose[: len(others)], pose[len(others) :]).min(axis=1)
     return np.r_[nearby, others[np.argsort(unlikeness, kind="stable")[: most - len(nearby)]]]
 
