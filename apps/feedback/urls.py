@@ -1,18 +1,18 @@
 from django.urls import include, path
 
-from apps.feedback import api
 from apps.feedback.admin import review_site
+from apps.feedback.api import field, retraining, reviewing, sending
 from apps.feedback.models import Retraining
-from apps.feedback.views import pages, sending
+from apps.feedback.views import pages
 from apps.jobs.views import job_urls
 from dancesite.api import Router
 
 router = Router()
 router.include_root_view = False
-router.register("feedback", api.FeedbackViewSet, "api-feedback")
-router.register("retrainings", api.RetrainingViewSet, "api-retraining")
-router.register("models", api.ModelUpkeepViewSet, "api-model")
-router.register("predictions", api.PredictionFeedbackViewSet, "api-prediction")
+router.register("feedback", reviewing.FeedbackViewSet, "api-feedback")
+router.register("retrainings", retraining.RetrainingViewSet, "api-retraining")
+router.register("models", retraining.ModelUpkeepViewSet, "api-model")
+router.register("predictions", reviewing.PredictionFeedbackViewSet, "api-prediction")
 
 urlpatterns = [
     path("field/", pages.field, name="field"),
@@ -23,7 +23,7 @@ urlpatterns = [
     path("models/<int:pk>/retrain/", pages.retrain, name="retrain-model"),
     path("retrainings/<int:pk>/", pages.retraining, name="retraining"),
     *job_urls("retrainings", Retraining),
-    path("api/v1/field/", api.Field.as_view()),
+    path("api/v1/field/", field.Field.as_view()),
     path(
         "api/v1/listen/<slug:token>/feedback/",
         sending.SendPublicFeedback.as_view(),
