@@ -15,7 +15,7 @@ class TrainedModelAdmin(SharedAdmin):
     list_filter = ["medium"]
     list_select_related = ["owner"]
     search_fields = ["name"]
-    readonly_fields = ["medium", "starter", "champion"]
+    readonly_fields = ["medium", "starter", "shipped", "champion"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False  # models come from runs

@@ -28,7 +28,7 @@ class VersionSerializer(serializers.ModelSerializer):
         fields = ["number", "card", "operating_point", "checksum", "created_at"]
 
     def get_card(self, version: ModelVersion) -> dict[str, Any]:
-        return asdict(Card.from_json(version.card)) | {"names": list(version.names.values())}
+        return asdict(Card.from_json(version.card))
 
 
 class TrainedModelSerializer(serializers.ModelSerializer):

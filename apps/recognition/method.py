@@ -1,6 +1,6 @@
 """What recognition needs from each medium."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from functools import cache, lru_cache
 from typing import Any, ClassVar, Self, TypeVar
 
@@ -31,11 +31,11 @@ class Card:
 
     def to_json(self) -> dict[str, Any]:
         """With the scores as pairs, because PostgreSQL reorders an object's keys."""
-        return asdict(self) | {"scores": list(dict(self.scores).items())}
+        return asdict(self) | {"scores": list(self.scores.items())}
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
-        return cls(**fields | {"scores": dict(fields["scores"])})
+        return replace(cls(**fields), scores=dict(fields["scores"]))
 
 
 @dataclass(frozen=True)

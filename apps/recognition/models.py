@@ -27,6 +27,9 @@ class TrainedModel(Shared):
     starter = models.BooleanField(
         default=False, help_text="It came with Dancesite, and every user may use it."
     )
+    shipped = models.PositiveIntegerField(
+        default=1, help_text="For a starter: the number of the newest version that a release brought."
+    )
     champion = models.ForeignKey("ModelVersion", models.RESTRICT, null=True, blank=True, related_name="+")
     link_token = models.SlugField(blank=True, editable=False, help_text="Set while it is published.")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -71,10 +74,9 @@ class ModelVersion(models.Model):
     run = models.ForeignKey(Run, models.SET_NULL, null=True, blank=True, related_name="model_versions")
     card = models.JSONField()
     operating_point = models.JSONField(default=dict, blank=True, help_text="In place of the weights' own.")
-    shipped = models.BooleanField(default=False, help_text="It came with a release.")
     checksum = models.CharField(max_length=64)
     created_at = models.DateTimeField(auto_now_add=True)
-    weights = models.BinaryField()
+    weights = models.BinaryField()  # the last column, since SQLite walks through it to reach any later one
 
     objects = OfModelQuerySet.as_manager()
 
@@ -98,6 +100,11 @@ class ModelVersion(models.Model):
 
     def name_of(self, label: str) -> str:
         return self.names.get(label) or spoken(label)
+
+    @property
+    def lasting_point(self) -> dict[str, float]:
+        """What of its operating point also suits a version from other songs or dances."""
+        return {name: value for name, value in self.operating_point.items() if name == "threshold"}
 
     def thresholds(self, classes: Sequence[str], default: float) -> list[float]:
         """The least confidence at which it names each class."""

@@ -32,6 +32,13 @@ def threshold_of(version: ModelVersion) -> float | None:
     return point.get("threshold") if point else method_of(version).threshold
 
 
+def distinct_trade_offs(version: ModelVersion) -> list[list[float]]:
+    """Of thresholds that promise the same, the one in use stands, or else the most cautious."""
+    in_use, rows = threshold_of(version), version.card.get("trade_offs", [])
+    by_promise = {promise(*row[1:]): row for row in sorted(rows, key=lambda row: row[0] == in_use)}
+    return sorted(by_promise.values())
+
+
 def promise_of(version: ModelVersion) -> str:
     """What to expect of it now, where that was measured."""
     measured = {threshold: promise(*rest) for threshold, *rest in version.card.get("trade_offs", [])}

@@ -28,7 +28,6 @@ def add_version(
     card: Card,
     run: Run | None = None,
     operating_point: dict[str, Any] | None = None,
-    shipped: bool = False,
 ) -> ModelVersion:
     """It answers only once it is promoted."""
     TrainedModel.objects.select_for_update().get(pk=model.pk)
@@ -38,7 +37,6 @@ def add_version(
         number=number,
         run=run,
         card=card.to_json(),
-        shipped=shipped,
         operating_point=operating_point or {},
         checksum=checksum,
         weights=weights,
@@ -75,7 +73,7 @@ def starter_for(user: User, medium: str) -> TrainedModel:
 
 def install_starters() -> None:
     """Add the shipped models that the database lacks."""
-    installed = set(ModelVersion.objects.filter(shipped=True).values_list("checksum", flat=True))
+    installed = set(ModelVersion.objects.filter(model__starter=True).values_list("checksum", flat=True))
     for medium, method in all_methods().items():
         if (checksum := starter_checksum(medium)) and checksum not in installed:
             install_starter(medium, method.starter_name)
@@ -93,13 +91,14 @@ def install_starter(medium: str, name: str) -> None:
     model, _ = TrainedModel.objects.get_or_create(
         starter=True, medium=medium, defaults={"owner": owner, "name": name}
     )
-    shipped = model.versions.filter(shipped=True)
-    if shipped.filter(checksum=starter_checksum(medium)).exists():
+    if model.versions.filter(checksum=starter_checksum(medium)).exists():
         return
-    # Whoever has retrained it, or gone back to an older one, decides for themselves.
-    untouched = model.champion_id == shipped.values_list("pk", flat=True).first()
+    old = model.champion
     card = Card.from_json(orjson.loads((STARTERS / f"{medium}.json").read_bytes()))
-    point = model.champion.operating_point if untouched and model.champion else None
-    version = add_version(model, (STARTERS / f"{medium}.npz").read_bytes(), card, None, point, shipped=True)
-    if untouched:
-        promote(version)
+    weights = (STARTERS / f"{medium}.npz").read_bytes()
+    version = add_version(model, weights, card, operating_point=old.lasting_point if old else None)
+    # Whoever has retrained it, or gone back to an older one, decides for themselves.
+    if old is None or old.number == model.shipped:
+        model.champion = version
+    model.shipped = version.number
+    model.save()

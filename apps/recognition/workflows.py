@@ -33,9 +33,9 @@ class Train(Workflow[Training]):
         model, _ = TrainedModel.objects.get_or_create(
             owner=job.owner, name=job.model_name, medium=job.dataset.medium
         )
-        version = add_version(
-            model, storage.read_bytes(f"{job.folder}/weights"), Card.from_json(result["card"]), job.run
-        )
+        weights, card = storage.read_bytes(f"{job.folder}/weights"), Card.from_json(result["card"])
+        point = model.champion.lasting_point if model.champion else None
+        version = add_version(model, weights, card, job.run, point)
         if model.champion_id is None:
             promote(version)
         job.result = {"model": model.pk, "version": version.number}

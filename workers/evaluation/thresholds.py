@@ -123,7 +123,6 @@ class OperatingPoint:
     coverage: float
     accuracy: float
     """What to expect of the point, measured on groups that did not choose it."""
-    fitted_coverage: float
     fitted_accuracy: float
     """On the items that chose it, which flatters it."""
 
@@ -159,7 +158,6 @@ def operating_points(
             thresholds=frontier.thresholds[point].tolist(),
             coverage=float(answers / len(guesses)),
             accuracy=float(hits / answers),
-            fitted_coverage=float(frontier.coverage[point]),
             fitted_accuracy=float(frontier.accuracy[point]),
         )
         for wanted, point, answers, hits in zip(

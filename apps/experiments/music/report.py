@@ -60,7 +60,8 @@ def notes(run: Run) -> Iterator[str]:
     result, repeats = run.result, run.options["repeats"]
     yield (
         f"Held out: songs, in {result['folds']} folds{f', dealt {repeats} times' if repeats > 1 else ''}. "
-        "The figures are balanced accuracy, in which every dance counts equally, with no abstaining."
+        "Each song was tested by a model that had not learnt it, and that could not say “Not sure”. The "
+        "figures are balanced accuracy, in which every dance counts equally."
     )
     if result["shared"]:
         yield parts.sharing_note(result["shared"])
@@ -77,7 +78,10 @@ def hall_note(result: Mapping[str, Any]) -> str:
 
     own = [role for role in ("room", "crowd") if role in result["recorded"]]
     training = f" Training could use your own {listing(own)} recordings." if own else ""
-    return f"The hall test plays each song in {source('room')}, 5 dB above {source('crowd')}.{training}"
+    return (
+        f"“Clean” is the song as it is. The hall test plays it in {source('room')}, only a little (5 dB) "
+        f"louder than {source('crowd')}.{training}"
+    )
 
 
 def trials_plot(trials: list[Trial], classes: int) -> Plot:

@@ -54,6 +54,7 @@ def sweep_report(run: Run) -> Report:
             f"Each point is scored on {groups} that did not choose its thresholds. Accuracy is "
             "over all the answers given, so common classes count for more.",
             "Prefer one threshold: one per class fits these data better, but often does worse later.",
+            "Calibration error is the usual gap between how sure it is and how often it is right.",
         ],
         links={"Use it in a model": choose},
         plots=[frontier_plot(result, choose), reliability_plot(result)],

@@ -20,7 +20,7 @@ from rest_framework.views import APIView
 from apps.datasets.models import Medium
 from apps.recognition.methods.music import exported, judge_sound
 from apps.recognition.models import ModelVersion, TrainedModel
-from apps.recognition.versions import starter_for, usable_models
+from apps.recognition.versions import install_starters, starter_for, usable_models
 from workers.audio.decoding import read_sound
 
 LONGEST_SECONDS = 60
@@ -41,6 +41,7 @@ def chosen_model(request: Any) -> TrainedModel:
 
 
 def published_model(token: str) -> TrainedModel:
+    install_starters()  # after an upgrade, a phone may be the first to call
     models = (
         TrainedModel.objects.filter(medium=Medium.AUDIO).select_related("champion").defer("champion__weights")
     )

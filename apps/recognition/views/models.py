@@ -14,7 +14,7 @@ from apps.recognition import versions
 from apps.recognition.forms import TrainingForm
 from apps.recognition.method import Card, all_methods
 from apps.recognition.models import ModelVersion, TrainedModel, Training
-from apps.recognition.operating_points import promise_of, threshold_of
+from apps.recognition.operating_points import distinct_trade_offs, promise_of, threshold_of
 from apps.recognition.training import create_training
 from workers.errors import InputError
 
@@ -35,6 +35,7 @@ def model(request: SignedInRequest, pk: int) -> HttpResponse:
         "version": shown,
         "card": Card.from_json(shown.card),
         "promise": promise_of(shown),
+        "trade_offs": distinct_trade_offs(shown),
         "threshold": threshold_of(shown),
         "run": Run.objects.visible_to(request.user).defer(*BULKY_FIELDS).filter(model_versions=shown).first(),
         "editable": model.can_edit(request.user),

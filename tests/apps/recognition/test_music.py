@@ -11,6 +11,7 @@ from django.utils.html import strip_tags
 from apps.jobs import lifecycle
 from apps.recognition.method import loaded
 from apps.recognition.models import Prediction, TrainedModel
+from apps.recognition.operating_points import distinct_trade_offs
 from apps.recognition.training import create_training
 from apps.recognition.versions import starter_for
 from apps.recognition.views.listening import BallroomThrottle
@@ -63,6 +64,11 @@ def test_from_songs_to_a_model_that_answers_at_a_chosen_point(dataset, starter, 
     assert (ask()["label"], ask()["answered"]) == ("Jive", False)
     assert api.post(f"/api/v1/models/{starter.pk}/operating-point/", chosen).status_code == 400
 
+    api.post(f"/api/v1/models/{model.pk}/threshold/", {"threshold": 0.8})
+    lifecycle.start(create_training(dataset.owner, run, "School"))
+    work()
+    assert model.versions.get(number=2).operating_point == {"threshold": 0.8}
+
 
 def test_when_it_answers_is_one_step_from_its_page(starter, pages, api):
     def thresholds():
@@ -77,6 +83,11 @@ def test_when_it_answers_is_one_step_from_its_page(starter, pages, api):
     for given, expected in [(0, 0), (None, 0.5)]:
         api.post(f"/api/v1/models/{starter.pk}/threshold/", {"threshold": given}, format="json")
         assert thresholds() == {expected}
+
+
+def test_thresholds_that_promise_the_same_are_offered_once(starter):
+    starter.champion.card["trade_offs"] = [[0, 1, 0.9], [0.3, 0.999, 0.9], [0.5, 0.8, 1], [0.6, 0.8, 1]]
+    assert [row[0] for row in distinct_trade_offs(starter.champion)] == [0.3, 0.5]
 
 
 def test_folder_names_are_shown_as_a_dancer_writes_them(dataset, pages, api):

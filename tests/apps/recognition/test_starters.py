@@ -1,6 +1,7 @@
 import shutil
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from django.core.management import call_command
 
@@ -8,6 +9,9 @@ from apps.recognition import versions
 from apps.recognition.method import Card, loaded
 from apps.recognition.operating_points import set_threshold
 from apps.recognition.versions import add_version, promote, starter_for
+from tests.support.files import write_files
+from tests.support.songs import song_file
+from workers.music.ear import KINDS, Ear
 
 
 @pytest.fixture
@@ -52,3 +56,10 @@ def test_building_the_starter_from_itself_changes_nothing(starter, tmp_path):
     call_command("build_starter", starter.name, into=tmp_path)
     for name in ("audio.npz", "audio.json"):
         assert (tmp_path / name).read_bytes() == (versions.STARTERS / name).read_bytes()
+
+
+def test_a_small_ear_can_be_pretrained_into_another_folder(site, tmp_path):
+    sounds = str(write_files(tmp_path / "sounds", {"a.wav": song_file("jive", seconds=3)}))
+    folders = [f"--{name}={sounds}" for name in ("music", "rooms", "crowds", "other")]
+    call_command("pretrain_ear", *folders, songs=30, into=tmp_path)
+    assert len(Ear.from_arrays(np.load(tmp_path / "ear.npz")).kind.biases[-1]) == len(KINDS)

@@ -13,6 +13,7 @@ from workers.evaluation.thresholds import (
     per_class_frontier,
     reliability,
     single_frontier,
+    trade_offs,
 )
 
 LEVELS = [0.0, 0.25, 0.5, 0.75, 1.0]
@@ -79,3 +80,9 @@ def test_reliability_tells_honest_confidence_from_boasting():
     assert reliability(Guesses(predicted, chance + 0.2, right, 2)).calibration_error == pytest.approx(
         0.2, abs=0.01
     )
+
+
+def test_trade_offs_count_no_music_as_unanswered_and_promise_nothing_from_a_few_answers():
+    confidence = np.repeat([NO_ANSWER, 0.35, 0.55, 0.95], [4, 8, 7, 1])
+    rows = trade_offs(Guesses(np.zeros(20, int), confidence, confidence > 0.5, classes=2))
+    assert rows == [[0, 0.8, 0.5], [0.3, 0.8, 0.5], [0.4, 0.4, 1], [0.5, 0.4, 1]]

@@ -10,6 +10,8 @@ from workers.audio.decoding import AUDIO_SUFFIXES, read_sound
 from workers.errors import InputError
 from workers.music.ear import PRETRAINED
 
+LEAST_SONGS = 30
+
 
 class Command(command.Command):
     help = "Train the networks that every music model starts from. It takes ten minutes."
@@ -33,6 +35,8 @@ class Command(command.Command):
         from workers.audio.halls import Hall
         from workers.music.pretraining import pretrain
 
+        if options["songs"] < LEAST_SONGS:
+            raise InputError(f"Give --songs at least {LEAST_SONGS}, so that it hears every kind of sound.")
         recordings = defaultdict(list, music=list(sounds_in(music).values()))
         noise = sounds_in(crowds)
         for path, samples in (noise | sounds_in(other)).items():
