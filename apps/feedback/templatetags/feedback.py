@@ -5,7 +5,6 @@ from typing import Any
 from django.conf import settings
 from django.template import Library
 
-from apps.feedback.counting import event_of
 from apps.feedback.labellers import labellers_of
 from apps.feedback.models import Feedback
 from apps.feedback.retraining import lessons_for
@@ -18,7 +17,7 @@ register = Library()
 
 @register.inclusion_tag("feedback/verdict.html")
 def verdict_form(prediction: Prediction) -> dict[str, Any]:
-    given = Feedback.objects.judged().filter(event=event_of(prediction)).defer("features").first()
+    given = Feedback.objects.judged().filter(prediction=prediction).defer("features").first()
     return {"prediction": prediction, "given": given, "days": settings.FEEDBACK_AUDIO_DAYS}
 
 
