@@ -30,7 +30,8 @@ def open_container(source: Path | IO[bytes]) -> Iterator["InputContainer"]:
         # A file too short to probe makes FFmpeg seek before its start, which Python reports as an OSError.
         except (av.FFmpegError, OSError) as error:
             raise InputError(
-                "The file is damaged or is not audio or video; save it again as MP3, WAV or MP4."
+                "The file is cut short, damaged or not audio or video; "
+                "copy it again, or save it as MP4, MP3 or WAV."
             ) from error
 
 
