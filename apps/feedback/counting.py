@@ -17,10 +17,6 @@ def pseudonym(user_id: int) -> UUID:
     return UUID(bytes=salted_hmac("dancesite.feedback", f"user {user_id}", algorithm="sha256").digest()[:16])
 
 
-def event_of(prediction: Prediction) -> UUID:
-    return Feedback.objects.filter(prediction=prediction).values_list("event", flat=True).first() or uuid4()
-
-
 def count_prediction(job_id: int, **signal: Any) -> None:
     ended = Prediction.objects.filter(pk=job_id, status__in=[Status.DONE, Status.FAILED])
     if prediction := ended.first():
