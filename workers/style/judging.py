@@ -65,15 +65,16 @@ def judge_features(
         uncalibrated[best] >= thresholds[best] if thresholds else probabilities[best] >= LEAST_CONFIDENCE
     )
     activities = model.gate.chances(clip[2]["windows"])
+    is_everyday = activities.sum() > model.gate.limit
 
     names, refusal = list(map(spoken, model.styles)), ""
     if head.norms.is_too_still(features["profile"]):
         refusal = "The dancer moves less than in any clip that the model learnt from."
-    elif activities.sum() > model.gate.limit:
+    elif is_everyday and activities.sum() > 0.5:
         refusal = (
             f"This looks more like {ACTIVITIES[activities.argmax()]} than any style that the model knows."
         )
-    elif head.discriminant.strangeness(features["windows"], best) > head.strangest:
+    elif is_everyday or head.discriminant.strangeness(features["windows"], best) > head.strangest:
         refusal = f"This is unlike the styles that the model knows; the nearest is {names[best]}."
     elif not is_sure:
         refusal = f"Not sure enough to say; the likeliest are {names[best]} and {names[rival]}."
