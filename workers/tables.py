@@ -107,6 +107,8 @@ def _separator(lines: list[str]) -> str:
             widths = Counter(len(row) for row in _split(lines, separator) if len(row) > 1)
             if 2 * widths.total() >= len(lines):
                 agreement[separator] = max(widths.values(), default=0)
+    if agreement.get(" ") and re.search(r"[\t;|]|,\D|\D,", lines[-1].strip()):
+        agreement[" "] = agreement[" "] * 4 // 5  # titles and names have spaces too
     return max(agreement, key=agreement.__getitem__, default=",")
 
 

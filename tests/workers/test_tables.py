@@ -44,6 +44,15 @@ def test_semicolons_inside_cells_do_not_outvote_the_commas(tmp_path):
     assert read_rows(path)[1] == ["a.bvh", "slow;solo"]
 
 
+@pytest.mark.parametrize(
+    ("header", "row", "cells"),
+    [("Two words\nwho is,x", "Zoë Müller,1", ["Zoë Müller", "1"]), ("x y", "1,5 2,5", ["1,5", "2,5"])],
+)
+def test_spaces_separate_only_where_the_commas_are_decimal(tmp_path, header, row, cells):
+    (path := tmp_path / "t.csv").write_text("\n".join([header, *[row] * 20]), "utf-8")
+    assert read_rows(path)[-1] == cells
+
+
 def test_rows_keep_their_line_numbers(tmp_path):
     (path := tmp_path / "t.csv").write_text("sep=;\ra;b,c\r\r;;\r1 ; 2;\r")
     assert read_rows(path) == [[], ["a", "b,c"], [], [], ["1", "2"]]
