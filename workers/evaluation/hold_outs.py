@@ -23,11 +23,8 @@ def default_hold_out(labels: Sequence[str], fields: Fields, *, count: int = 5, s
     dancer, choreography = field_for("dancer", fields), field_for("choreography", fields)
     if dancer not in fields:
         people = next(([name] for name in _like_people(fields) if lost_classes([name]) == set()), [])
-    elif lost_classes([dancer]) is not None:
-        people = [dancer]
     else:
-        _require_common_dancer(labels, fields[dancer])
-        people = []
+        people = [] if lost_classes([dancer]) is None else [dancer]
 
     lost = lost_classes(people) or set()
     for hold_out in [[*people, choreography]] if people else [[choreography], ["take"]]:
@@ -36,21 +33,17 @@ def default_hold_out(labels: Sequence[str], fields: Fields, *, count: int = 5, s
     return people
 
 
+def person_tells_class(labels: Sequence[str], dancers: Sequence[str]) -> bool:
+    """Unless someone dances every class, knowing the person is enough to score well."""
+    repertoires = defaultdict(set)
+    for label, dancer in zip(labels, dancers, strict=True):
+        repertoires[dancer.casefold()].add(label)
+    return set(labels) not in repertoires.values()
+
+
 def _like_people(fields: Fields) -> list[str]:
     """Fields that may name the dancer under a heading that we do not know. Two values may be mere sexes."""
     others = fields.keys() - {field_for(meaning, fields) for meaning in NOT_PEOPLE}
     sizes = {name: len(set(fields[name])) for name in others if all(fields[name])}
     repeating = [name for name, size in sizes.items() if 2 * size <= len(fields[name])]
     return sorted(repeating, key=lambda name: (sizes[name] < 3, sizes[name], name))
-
-
-def _require_common_dancer(labels: Sequence[str], dancers: Sequence[str]) -> None:
-    """Unless someone dances every class, knowing the person is enough to score well."""
-    repertoires = defaultdict(set)
-    for label, dancer in zip(labels, dancers, strict=True):
-        repertoires[dancer.casefold()].add(label)
-    if set(labels) not in repertoires.values():
-        raise InputError(
-            "Too few styles have a second dancer to be tested on, so a score would only show that the people "
-            "can be told apart; name two dancers for each style, or set “Hold out” to “none” to run anyway."
-        )

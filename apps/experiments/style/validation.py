@@ -13,7 +13,7 @@ from apps.jobs.workflow import Stage
 from workers.errors import InputError
 from workers.evaluation import folds as folding
 from workers.evaluation.fields import field_for
-from workers.evaluation.hold_outs import default_hold_out
+from workers.evaluation.hold_outs import default_hold_out, person_tells_class
 from workers.names import listing, spoken
 from workers.style.recipe import FoldResult, Recipe
 
@@ -107,7 +107,13 @@ class StyleValidation(Classification):
     def notes(self) -> Iterator[str]:
         result, hold_out = self.job.result, self.options["hold_out"]
         untested = result.get("untested", [])
-        fields = Sample(self.clips).fields
+        sample = Sample(self.clips)
+        fields, dancer = sample.fields, field_for("dancer", sample.fields)
+        if dancer in result["shared"] and person_tells_class(sample.labels, fields[dancer]):
+            yield (
+                "Nobody here dances every style, so this score may only show that it can tell the people "
+                "apart. To know better, hold dancers out, which takes two for each style."
+            )
         if self.options["fold_field"]:
             yield f"The folds are your own, from the field “{self.options['fold_field']}”."
         elif result["folds"] > 1:
@@ -120,7 +126,7 @@ class StyleValidation(Classification):
             chosen = self.options["fold_field"] or self.options.get("test_on", "") not in EVERY_CLIP
             cause = "too few test clips" if chosen else f"only one {listing(hold_out, 'or') or 'clip'}"
             yield f"Not tested, having {cause}: {listing(map(spoken, untested))}."
-        if field_for("dancer", fields) not in fields:
+        if dancer not in fields:
             yield "To test on dancers it has not seen, give the clips a field “dancer” and start a new run."
         for name in hold_out:
             by_clip = zip(self.clips, fields[name], strict=True)

@@ -28,6 +28,14 @@ def test_the_page_says_what_was_held_out_and_what_is_shared(pages, dances):
     assert "choreography (100%)" in page
 
 
+def test_with_one_dancer_a_style_it_runs_and_says_what_the_score_is_worth(pages, dances):
+    for clip in dances.clips.all():
+        dances.clips.filter(pk=clip.pk).update(fields=clip.fields | {"dancer": clip.label})
+    page = pages.get(finished_run(dances, "style").get_absolute_url()).text
+    assert "by dancers it may have seen" in page
+    assert "may only show that it can tell the people apart" in page
+
+
 def test_dancer_and_choreography_are_held_out_by_default(pages, run):
     assert run.options["hold_out"] == ["dancer", "choreography"]
     rows = list(csv.DictReader(io.StringIO(download(pages, run, "predictions.csv").decode("utf-8-sig"))))

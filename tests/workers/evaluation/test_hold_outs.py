@@ -2,10 +2,9 @@ from itertools import product
 
 import pytest
 
-from workers.errors import InputError
 from workers.evaluation.fields import merged
 from workers.evaluation.folds import folds_where_possible, shared_fields, untested_classes
-from workers.evaluation.hold_outs import default_hold_out
+from workers.evaluation.hold_outs import default_hold_out, person_tells_class
 
 
 def studio(choreographies=4, **dancers):
@@ -27,6 +26,7 @@ def studio(choreographies=4, **dancers):
         (studio(1, salsa="AB", tango="CD"), ["dancer"]),
         (studio(salsa="A", tango="A"), ["choreography"]),
         (studio(salsa="AB", tango="A"), ["choreography"]),
+        (studio(salsa="A", tango="B"), ["choreography"]),
         ((["salsa", "tango"] * 2, {}), []),
     ],
 )
@@ -34,10 +34,10 @@ def test_the_default_is_the_strictest_hold_out_that_the_clips_allow(clips, expec
     assert default_hold_out(*clips) == expected
 
 
-@pytest.mark.parametrize("dancers", [{"salsa": "A", "tango": "B"}, {"salsa": "AB", "tango": "C"}])
-def test_no_score_is_offered_where_the_person_gives_the_style_away(dancers):
-    with pytest.raises(InputError, match="name two dancers for each style"):
-        default_hold_out(*studio(**dancers))
+@pytest.mark.parametrize(("tango", "tells"), [("C", True), ("a", False)])
+def test_the_person_gives_the_style_away_unless_someone_dances_all(tango, tells):
+    labels, fields = studio(salsa="AB", tango=tango)
+    assert person_tells_class(labels, fields["dancer"]) == tells
 
 
 def test_a_class_with_one_dancer_is_learnt_except_where_she_is_tested():
