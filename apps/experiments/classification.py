@@ -65,8 +65,10 @@ class Classification(Experiment):
         batches = yield Stage("Computing features", calls, until)
         return dict(sorted((position, reason) for batch in batches for position, reason in batch))
 
-    def extract(self, positions: list[int]) -> list[tuple[int, str]]:
-        unusable, featurisers = [], self.featurisers
+    def extract(
+        self, positions: Sequence[int], featurisers: Sequence[Featuriser] = ()
+    ) -> list[tuple[int, str]]:
+        unusable, featurisers = [], featurisers or self.featurisers
         for done, position in enumerate(positions, start=1):
             clip = self.clips[position]
             try:

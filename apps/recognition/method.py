@@ -58,8 +58,14 @@ class Method:
     """The one that it answers from until another is chosen. None where the weights hold their own rule."""
     model_template: ClassVar[str] = ""
     """Included in the page of a model, for what only this medium offers."""
+    batches: ClassVar[int] = 0
+    """Into how many `prepare` is split, for workers to share."""
 
     def can_train(self, run: Run) -> bool:
+        raise NotImplementedError
+
+    def prepare(self, run: Run, batch: int, progress: Progress) -> None:
+        """Cache the features that training needs and the run did not."""
         raise NotImplementedError
 
     def train(self, run: Run, progress: Progress) -> tuple[bytes, Card]:

@@ -6,7 +6,7 @@ from django.core.files.storage import default_storage
 from apps.jobs.models import Queue
 from apps.jobs.workflow import Call, Plan, Stage, Workflow, register
 from apps.recognition.judging import read_one
-from apps.recognition.method import Card, all_methods, method_of
+from apps.recognition.method import Card, Method, all_methods, method_of
 from apps.recognition.models import Prediction, TrainedModel, Training
 from apps.recognition.operating_points import trade_offs_of
 from apps.recognition.versions import add_version, promote
@@ -19,12 +19,21 @@ class Train(Workflow[Training]):
     kind = "training"
     model = Training
 
+    @property
+    def method(self) -> Method:
+        return all_methods()[self.job.dataset.medium]
+
     def plan(self) -> Plan:
+        if calls := [Call(self.prepare, batch=batch) for batch in range(self.method.batches)]:
+            yield Stage("Computing features", calls, until=0.5)
         (card,) = yield Stage("Training on all the clips", [Call(self.train)], until=1)
         return {"card": card}
 
+    def prepare(self, batch: int) -> None:
+        self.method.prepare(self.job.run, batch, self.progress)
+
     def train(self) -> dict[str, Any]:
-        weights, card = all_methods()[self.job.dataset.medium].train(self.job.run, self.progress)
+        weights, card = self.method.train(self.job.run, self.progress)
         storage.write_bytes(f"{self.job.folder}/weights", weights)
         return replace(card, trade_offs=trade_offs_of(self.job.run)).to_json()
 

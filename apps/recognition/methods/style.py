@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 from apps.datasets.models import Medium
+from apps.experiments.classification import FEATURE_BATCHES
 from apps.experiments.kinds.style import Style
 from apps.experiments.models import Run
 from apps.experiments.report import Report
@@ -27,9 +28,13 @@ from workers.types import Progress
 class StyleMethod(Method):
     medium = Medium.MOTION
     starter_name = "Street dance starter"
+    batches = FEATURE_BATCHES
 
     def can_train(self, run: Run) -> bool:
         return run.kind == Style.kind and run.options["recipe"] == "default"
+
+    def prepare(self, run: Run, batch: int, progress: Progress) -> None:
+        Style(run, progress).extract(range(batch, len(run.clips), self.batches), [DefaultRecipe(2)])
 
     def train(self, run: Run, progress: Progress) -> tuple[bytes, Card]:
         experiment = Style(run, lambda share: progress(0.05 * share))
@@ -38,7 +43,7 @@ class StyleMethod(Method):
         for done, clip in enumerate(sample.clips, start=1):
             for dimensions, described in features.items():
                 described.append(experiment.features(clip, DefaultRecipe(dimensions)))
-            progress(0.05 + 0.4 * done / len(sample.clips))
+            progress(0.05 + 0.15 * done / len(sample.clips))
         model = train_model(
             features,
             sample.truth,
@@ -46,7 +51,7 @@ class StyleMethod(Method):
             experiment.whole_folds(sample),
             guessed_depth=any(has_guessed_depth(experiment.files.motion(c.content)) for c in sample.clips),
             seed=run.options["seed"],
-            progress=lambda share: progress(0.45 + 0.55 * share),
+            progress=lambda share: progress(0.2 + 0.8 * share),
         )
         return model.to_bytes(), card_of(experiment, sample)
 
