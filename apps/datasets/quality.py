@@ -43,7 +43,7 @@ class Quality:
         ]
         shares = {"seen": 1 - unseen.mean(), "filled": filled.mean(), "missing": missing.mean()}
         percentages = {state: 100 * float(share) for state, share in shares.items()}
-        return cls(len(starts), rows, len(has_own_gaps) - len(rows), percentages)
+        return cls(len(starts), rows, len(motion.skeleton.joints) - len(rows), percentages)
 
 
 def bars(marked: BoolArray) -> str:

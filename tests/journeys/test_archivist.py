@@ -102,7 +102,7 @@ def find_its_motifs(page):
 
     player = page.locator("#watch dance-player")
     page.get_by_label("Overlaid").check()
-    expect(player.locator(".key")).to_have_text(["Original", "Reconstruction"])
+    expect(player.locator(".key")).to_have_text(["Original", "Reconstruction", "Filled in"])
     key_seconds = float(page.locator(".motifs li").nth(1).get_attribute("data-key-seconds"))
     page.get_by_label("Show the key pose of motif 2", exact=True).click()
     expect(player.locator(".clock")).to_have_text(f"{key_seconds:.1f} / 10.0 s")

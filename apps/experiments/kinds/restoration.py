@@ -31,7 +31,7 @@ class RestorationOptions(ClipOptions):
         help_text="In seconds. Longer gaps stay gaps.",
     )
     rehearsals = forms.IntegerField(
-        initial=5,
+        initial=10,
         min_value=0,
         max_value=50,
         help_text="How often each limb is hidden for a second where it was seen, to measure the error.",

@@ -87,8 +87,8 @@ def deposit_zip(request: HttpRequest, pk: int) -> HttpResponseBase:
     """A POST first stores the performer, place, date and rights as fields of the clip."""
     clip, given = fetch_motion(request, pk), request.POST or request.GET
     try:
-        credits = credits_of(clip)
-        if changed := {name: text for name, text in request.POST.items() if credits.get(name, text) != text}:
+        entered = {name: (old, request.POST.get(name, old)) for name, old in credits_of(clip).items()}
+        if changed := {name: new for name, (old, new) in entered.items() if new != old}:
             edit_clips(clip.dataset, [pk], changed)
             clip.refresh_from_db(fields=["fields"])
         return Deposit.of(clip, given.getlist("run")).response()

@@ -22,9 +22,7 @@ def parse_changes(settings: list[str]) -> Changes:
 
 
 class Command(command.Command):
-    help = (
-        "Answer questions about a dataset's clips, or correct their rate, axes, person, trim or joint names."
-    )
+    help = "Answer questions about a dataset's clips, correct how they are read, trim them or restore them."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--dataset", required=True, metavar="NAME")
