@@ -1,14 +1,22 @@
 """What folders and file names say about clips."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import takewhile, zip_longest
 
 from apps.datasets.labelling import LABEL
 from workers.motion.aist import aist_fields
+from workers.music.dances import dance_key
 
 SPLITS = {"train", "training", "val", "valid", "validation", "test", "testing"}
 NOT_CLASSES = SPLITS | {"keypoints2d", "keypoints3d"}
+OTHER_STYLES = {
+    "ballet", "contemporary", "modern", "jazz", "tap", "hiphop", "house", "krump", "break", "breaking",
+    "breakdance", "pop", "popping", "lock", "locking", "waack", "waacking", "vogue", "dancehall", "flamenco",
+    "bharatanatyam", "kathak", "odissi", "swing", "lindyhop", "charleston", "kizomba",
+}  # fmt: skip
+"""With the dances that music knows, enough to tell which level of folders names the styles."""
 
 
 def tags_from_paths(
@@ -21,6 +29,9 @@ def tags_from_paths(
     """
     levels = [set(names) - {None} for names in zip_longest(*map(class_folders, clips or paths))]
     shared = len(list(takewhile(lambda names: len(names) == 1, levels)))
+    styles = [sum(map(is_style, names)) for names in levels[shared : shared + 2]]
+    is_nested = len(styles) == 2 and styles[0] == 0 and styles[1] > 1
+    meanings = ["folder", LABEL, "subfolder"] if is_nested else [LABEL, "subfolder"]
     collections = mixed_folders(paths, shared, stated or {})
     tagged = []
     for path in paths:
@@ -28,11 +39,17 @@ def tags_from_paths(
         tags = {LABEL: folders[-1]} if 0 < len(folders) == shared == len(levels) else {}
         tags |= aist_fields(path)
         in_collection = collections.intersection(folders[shared : shared + 1])
-        tags |= dict(zip(["source" if in_collection else LABEL, "subfolder"], folders[shared:], strict=False))
+        own_meanings = ["source", *meanings[1:]] if in_collection else meanings
+        tags |= dict(zip(own_meanings, folders[shared:], strict=False))
         if splits := [name for name in path.lower().split("/")[:-1] if name in SPLITS]:
             tags["split"] = splits[-1]
         tagged.append(tags)
     return tagged
+
+
+def is_style(folder: str | None) -> bool:
+    """So that Ana/Salsa is labelled as Salsa/Ana is."""
+    return bool(folder and (dance_key(folder) or re.sub("[^a-z]", "", folder.lower()) in OTHER_STYLES))
 
 
 def mixed_folders(paths: Sequence[str], level: int, stated: Mapping[str, str]) -> set[str]:

@@ -158,6 +158,16 @@ def test_videos_are_not_outvoted_by_their_song(tmp_path):
     assert likeliest_medium(entries, sources.Opener()) == "motion"
 
 
+def test_styles_are_the_labels_whichever_way_the_folders_nest():
+    assert tags_from_paths(["takes/Ana/Salsa/a", "takes/Ana/Hip-hop/b", "takes/Bo/Csárdás/c"]) == [
+        {"folder": "Ana", "label": "Salsa"},
+        {"folder": "Ana", "label": "Hip-hop"},
+        {"folder": "Bo", "label": "Csárdás"},
+    ]
+    by_style = ["Hip hop/House/a", "Hip hop/Locking/b", "Ballet/Ana/c"]
+    assert [tags["label"] for tags in tags_from_paths(by_style)] == ["Hip hop", "Hip hop", "Ballet"]
+
+
 def test_a_folder_of_several_styles_is_a_source_and_not_a_class():
     paths = [f"public/{AIST}", f"public/{AIST.replace('BR', 'HO')}", "mine/a", "mine/b", "Salsa/c"]
     tags = tags_from_paths(paths, stated={"mine/a": "Break", "mine/b": "Jive"})
