@@ -1,7 +1,11 @@
+import gc
 from importlib import import_module
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
+gc.disable()  # what loads here is there for good, and looking for garbage in it takes a fifth of the time
 application = get_wsgi_application()
 import_module(settings.ROOT_URLCONF)  # now, so that the first visitor does not wait for it
+gc.freeze()
+gc.enable()

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from apps.experiments.report import Column, Plot, Table, as_text, named_axis
+from apps.experiments.report import Column, Plot, Table, as_text, named_axis, new_figure
 from workers.names import listing, spoken
 
 Scores = Mapping[str, Any]
@@ -59,7 +59,7 @@ def confusion_plot(classes: Sequence[str], scores: Scores, on_click: str = "") -
     }
     caption = "Choose a cell to play its clips." if on_click else ""
     return Plot(
-        "confusion", "What was taken for what", go.Figure(heatmap, layout), caption, on_click, wide=True
+        "confusion", "What was taken for what", new_figure(heatmap, layout), caption, on_click, wide=True
     )
 
 
@@ -75,7 +75,7 @@ def folds_plot(by_fold: Sequence[float], chance: float, measure: str = "Accuracy
         "yaxis": {"title": measure, "tickformat": ".0%", "range": [0, 1.02]},
         "shapes": [level_line(chance, "Chance")],
     }
-    return Plot("folds", f"{measure} by fold", go.Figure(bars, layout))
+    return Plot("folds", f"{measure} by fold", new_figure(bars, layout))
 
 
 def level_line(level: float, name: str) -> dict[str, Any]:
@@ -92,7 +92,7 @@ def importance_plot(importance: Sequence[tuple[str, float]]) -> Plot:
         "xaxis": {"title": "Importance", "tickformat": ".1~%"},
         "yaxis": named_axis(names, autorange="reversed", showgrid=False),
     }
-    return Plot("importance", "What it relied on most", go.Figure(bars, layout), "Averaged over the folds.")
+    return Plot("importance", "What it relied on most", new_figure(bars, layout), "Averaged over the folds.")
 
 
 def class_table(classes: Sequence[str], scores: Scores, unit: str = "Clips") -> Table:

@@ -1,16 +1,13 @@
 """What a finished run has to show. It is drawn afresh from the stored numbers."""
 
 import html
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import plotly.graph_objects as go
-import plotly.io
 
 from dancesite.downloads import csv_bytes
-
-plotly.io.templates.default = None  # static/js/plots.js applies our theme, light or dark
 
 LATEX_ESCAPES = str.maketrans(
     {character: rf"\{character}" for character in "&%$#_{}"}
@@ -34,11 +31,16 @@ def named_axis(names: Sequence[str], **settings: Any) -> dict[str, Any]:
     return {"tickvals": list(range(len(names))), "ticktext": [as_text(name) for name in names], **settings}
 
 
+def new_figure(traces: Any = None, layout: Mapping[str, Any] | None = None) -> "go.Figure":
+    """Without a template, since static/js/plots.js applies our theme, light or dark."""
+    return go.Figure(traces, {**(layout or {}), "template": {}})
+
+
 @dataclass(frozen=True)
 class Plot:
     key: str
     title: str
-    figure: go.Figure
+    figure: "go.Figure"  # in quotes, or every command would load Plotly's classes
     caption: str = ""
     on_click: str = ""
     """An address that is shown below the plot, with the clicked point's `x` and `y` as parameters."""

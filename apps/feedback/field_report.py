@@ -5,7 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from apps.experiments.report import Column, Plot, Report, Table
+from apps.experiments.report import Column, Plot, Report, Table, new_figure
 from apps.feedback.field import LEAST_JUDGED, MOST_ROWS, FieldFigures, Tally, ratio
 
 COLUMNS = [
@@ -65,7 +65,7 @@ def curves(figures: FieldFigures) -> Plot:
         "Cross-validation": (figures.validation_curve, "dash"),
         "Feedback": (figures.field_curve, "solid"),
     }
-    figure = go.Figure(
+    figure = new_figure(
         [
             go.Scatter(
                 x=[coverage for coverage, _ in points],

@@ -6,7 +6,7 @@ from typing import Any
 import plotly.graph_objects as go
 from django.template.defaultfilters import pluralize
 
-from apps.experiments.report import Column, Plot, Report, Table, named_axis
+from apps.experiments.report import Column, Plot, Report, Table, named_axis, new_figure
 from apps.feedback.models import Retraining
 from workers.retraining.contest import Comparison
 from workers.retraining.examples import RARE
@@ -83,7 +83,7 @@ def differences(comparisons: dict[str, Comparison], title: str) -> Plot:
         marker={"size": 11},
         hovertemplate="%{x:+.1f} ± %{error_x.array:.1f} points<extra></extra>",
     )
-    figure = go.Figure(points).add_vline(0, line_width=1)
+    figure = new_figure(points).add_vline(0, line_width=1)
     figure.update_layout(
         height=320,
         xaxis={"title": "Points gained", "rangemode": "tozero"},

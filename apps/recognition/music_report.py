@@ -5,7 +5,7 @@ from typing import Any
 import plotly.graph_objects as go
 from django.urls import reverse
 
-from apps.experiments.report import Column, Plot, Report, Table, as_text, named_axis
+from apps.experiments.report import Column, Plot, Report, Table, as_text, named_axis, new_figure
 from apps.recognition.models import Prediction
 from workers.music.ear import WINDOW_SECONDS
 from workers.music.listening import Outcome
@@ -89,7 +89,7 @@ def timeline_plot(entries: list[Entry]) -> Plot:
         "barmode": "overlay",
         "height": 320,
     }
-    return Plot("timeline", "Timeline", go.Figure(bars, layout), "The answer above is for the longest song.")
+    return Plot("timeline", "Timeline", new_figure(bars, layout), "The answer above is for the longest song.")
 
 
 def chances_plot(answer: Entry) -> Plot:
@@ -102,7 +102,7 @@ def chances_plot(answer: Entry) -> Plot:
         "yaxis": named_axis(names, autorange="reversed", showgrid=False),
         "height": 320,
     }
-    return Plot("probabilities", "The likeliest dances", go.Figure(bars, layout))
+    return Plot("probabilities", "The likeliest dances", new_figure(bars, layout))
 
 
 def songs_table(songs: list[Entry]) -> Table:

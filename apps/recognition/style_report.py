@@ -7,7 +7,7 @@ from typing import Any
 import plotly.graph_objects as go
 from django.urls import reverse
 
-from apps.experiments.report import Plot, Report, named_axis
+from apps.experiments.report import Plot, Report, named_axis, new_figure
 from apps.recognition.models import Prediction
 from workers.names import spoken
 
@@ -59,7 +59,7 @@ def chances_plot(probabilities: Mapping[str, float], answered: bool) -> Plot:
         "height": 560,
     }
     caption = "Calibrated on held-out clips." if answered else "If it had to be one of the model's styles."
-    return Plot("probabilities", "How likely each style is", go.Figure(bars, layout), caption)
+    return Plot("probabilities", "How likely each style is", new_figure(bars, layout), caption)
 
 
 def laban_plot(laban: Sequence[Mapping[str, Any]], style: str) -> Plot:
@@ -92,4 +92,4 @@ def laban_plot(laban: Sequence[Mapping[str, Any]], style: str) -> Plot:
         "height": 560,
     }
     caption = f"Its place among all the training clips, beside the middle 80% of those of {style}."
-    return Plot("laban", "Laban profile", go.Figure([usual, clip], layout), caption)
+    return Plot("laban", "Laban profile", new_figure([usual, clip], layout), caption)

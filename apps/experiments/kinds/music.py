@@ -1,5 +1,6 @@
 """Which dance fits this music? Cross-validation of a music recipe, clean and in a hall."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ from django.db.models import QuerySet
 from apps.datasets.dances import ROOM, TEST_ROOM, dance_of, hall_role
 from apps.datasets.models import Clip, Dataset, Medium
 from apps.datasets.summary import summarise
-from apps.experiments.classification import Classification, Prediction, fields_of
+from apps.experiments.classification import Classification, Featuriser, Prediction, fields_of
 from apps.experiments.experiment import ClipRecord, Headline
 from apps.experiments.music.describer import Describer
 from apps.experiments.music.options import MusicOptions
@@ -183,8 +184,10 @@ class Music(Classification):
             "left_out": left_out,
         }
 
-    def extract(self, positions: list[int]) -> list[tuple[int, str]]:
-        return super().extract(sorted(set(positions) & set(self.songs)))
+    def extract(
+        self, positions: Sequence[int], featurisers: Sequence[Featuriser] = ()
+    ) -> list[tuple[int, str]]:
+        return super().extract(sorted(set(positions) & set(self.songs)), featurisers)
 
     def test_fold(self, number: int, train: list[int], test: list[int]) -> None:
         training, testing = self.tracks(train), self.tracks(test)

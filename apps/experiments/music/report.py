@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from apps.experiments import classification_report as parts
 from apps.experiments.models import Run
-from apps.experiments.report import Column, Plot, Report, Table
+from apps.experiments.report import Column, Plot, Report, Table, new_figure
 from workers.names import listing
 
 CONDITIONS = {"clean": "Clean", "hall": "In a hall"}
@@ -106,7 +106,7 @@ def trials_plot(trials: list[Trial], classes: int) -> Plot:
         "yaxis": {"title": "Balanced accuracy", "tickformat": ".0%", "range": [0, 1.02]},
         "shapes": [parts.level_line(1 / classes, "Chance")],
     }
-    return Plot("listening", "As it listens", go.Figure(bars, layout), "Whiskers are 95% intervals by song.")
+    return Plot("listening", "As it listens", new_figure(bars, layout), "Whiskers are 95% intervals by song.")
 
 
 def trials_table(trials: list[Trial]) -> Table:

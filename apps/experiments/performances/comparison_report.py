@@ -10,7 +10,7 @@ from apps.experiments.classification_report import level_line
 from apps.experiments.experiment import ClipRecord
 from apps.experiments.performances.joint_plots import TIME_AXIS, joints_by_time
 from apps.experiments.performances.scale import Scale
-from apps.experiments.report import Column, Plot, Table
+from apps.experiments.report import Column, Plot, Table, new_figure
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class ComparisonReport:
             "shapes": [level_line(1, "The same pace")],
         }
         caption = f"Above the line, “{self.other.name}” is the slower. Choose a moment to see it."
-        return Plot("pace-by-time", "Pace", go.Figure(line, layout), caption, wide=True)
+        return Plot("pace-by-time", "Pace", new_figure(line, layout), caption, wide=True)
 
     def joints_table(self) -> Table:
         columns = [Column("Joint"), Column(f"Difference ({self.scale.unit})", ".1f")]

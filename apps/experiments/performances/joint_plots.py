@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from apps.experiments.classification_report import SHADES
 from apps.experiments.performances.scale import Scale
-from apps.experiments.report import Plot, as_text, named_axis
+from apps.experiments.report import Plot, as_text, named_axis, new_figure
 from workers.motion.motion import Motion
 from workers.types import FloatArray
 
@@ -55,5 +55,5 @@ def joints_by_time(
         ),
         "height": 110 + 15 * min(len(names), MOST_NAMED_JOINTS),
     }
-    figure = go.Figure(go.Heatmap(settings | heat), layout)
+    figure = new_figure(go.Heatmap(settings | heat), layout)
     return Plot(f"{key}-by-time", title, figure, f"{caption} Choose a moment to see it.", wide=True)

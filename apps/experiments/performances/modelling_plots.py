@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 from apps.experiments.classification_report import level_line
 from apps.experiments.performances.joint_plots import TIME_AXIS, error_axis
 from apps.experiments.performances.scale import Scale
-from apps.experiments.report import Plot
+from apps.experiments.report import Plot, new_figure
 from workers.reconstruction.settings import FAMILIES, METRICS, PHASES, Candidate
 
 Result = Mapping[str, Any]
@@ -39,7 +39,7 @@ def generations_plot(searches: Sequence[Result]) -> Plot:
     return Plot(
         "generations",
         "Fitness by generation",
-        go.Figure(lines, layout),
+        new_figure(lines, layout),
         "The best so far, on the validation frames.",
     )
 
@@ -64,13 +64,13 @@ def candidates_plot(trials: Sequence[Result]) -> Plot:
     return Plot(
         "candidates",
         "The candidates by family",
-        go.Figure(points, layout),
+        new_figure(points, layout),
         "Each was fitted once, whichever searches met it.",
     )
 
 
 def random_search_plot(searches: Sequence[Result]) -> Plot:
-    figure = go.Figure(layout={"xaxis": {"title": "Distinct candidates tried"}, "yaxis": {"title": FITNESS}})
+    figure = new_figure(layout={"xaxis": {"title": "Distinct candidates tried"}, "yaxis": {"title": FITNESS}})
     for name, key in {"Genetic search": "genetic", "Random search": "random"}.items():
         curves = [list(accumulate(search[key], min)) for search in searches]
         means = [
@@ -102,13 +102,16 @@ def families_plot(families: Sequence[Result], baseline: Result) -> Plot:
     ]
     layout = {"yaxis": {"title": "Share of the mean pose's score"}, "shapes": [level_line(1, "Mean pose")]}
     return Plot(
-        "families", "The best of each family", go.Figure(bars, layout), "On the test frames. Lower is better."
+        "families",
+        "The best of each family",
+        new_figure(bars, layout),
+        "On the test frames. Lower is better.",
     )
 
 
-def traces_figure(result: Result, across: str, up: str) -> go.Figure:
+def traces_figure(result: Result, across: str, up: str) -> "go.Figure":
     """The best of each family over the real performance. Only the winner is shown at first."""
-    figure = go.Figure()
+    figure = new_figure()
     for family, members in by_family(result["families"]):
         trace = result["trace"] | members[0]["trace"] if members else {across: [], up: []}
         shown = True if family == result["families"][0]["candidate"][0] else "legendonly"
@@ -121,7 +124,7 @@ def traces_figure(result: Result, across: str, up: str) -> go.Figure:
     )
 
 
-def mark_parts(figure: go.Figure, starts: Sequence[float]) -> None:
+def mark_parts(figure: "go.Figure", starts: Sequence[float]) -> None:
     """Draw where the validation and test frames start."""
     for start in starts:
         figure.add_shape(
@@ -155,7 +158,7 @@ def variance_plot(explained: Sequence[float], kept: int) -> Plot:
         "yaxis": {"title": "Share of the variance", "tickformat": ".0%", "hoverformat": ".2%"},
     }
     caption = f"The {kept} that were kept explain {totals[kept - 1]:.2%} of the training frames' variance."
-    return Plot("variance", "Explained variance", go.Figure(traces, layout), caption)
+    return Plot("variance", "Explained variance", new_figure(traces, layout), caption)
 
 
 def sweep_plot(sweep: Sequence[Result], scale: Scale) -> Plot:
@@ -168,7 +171,7 @@ def sweep_plot(sweep: Sequence[Result], scale: Scale) -> Plot:
     return Plot(
         "sweep",
         "Fewer or more components",
-        go.Figure(lines, layout),
+        new_figure(lines, layout),
         "Refitted at each size; on the validation frames.",
     )
 
@@ -183,4 +186,6 @@ def phases_plot(folds: Sequence[Result], scale: Scale) -> Plot:
         ]
         bars.append(go.Bar(x=[phase.capitalize() for phase in PHASES], y=list(map(scale, errors)), name=name))
     caption = "From the five-fold check, which holds out every frame once."
-    return Plot("phases", "Opening, middle and close", go.Figure(bars, {"yaxis": error_axis(scale)}), caption)
+    return Plot(
+        "phases", "Opening, middle and close", new_figure(bars, {"yaxis": error_axis(scale)}), caption
+    )

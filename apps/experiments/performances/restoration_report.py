@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from apps.experiments.performances.joint_plots import error_axis, joints_by_time
 from apps.experiments.performances.scale import Scale
-from apps.experiments.report import Plot
+from apps.experiments.report import Plot, new_figure
 
 OBSERVED_TO_FILLED = ["rgba(128, 128, 128, 0.2)", "#cc79a7"]
 METHODS = {"restored": "Restored", "linear": "Straight line"}
@@ -86,5 +86,5 @@ class RestorationReport:
                 name: [self.scale(each[key]) for each in self.rehearsals] for key, name in METHODS.items()
             }
             bars = [go.Histogram(x=limbs, y=errors[name], histfunc="avg", name=name) for name in errors]
-            figure = go.Figure(bars, {"yaxis": error_axis(self.scale)})
+            figure = new_figure(bars, {"yaxis": error_axis(self.scale)})
             yield Plot("rehearsals", "A limb hidden for a second", figure, wide=True)

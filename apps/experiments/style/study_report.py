@@ -8,7 +8,7 @@ from statistics import median
 import plotly.graph_objects as go
 from django.utils.text import slugify
 
-from apps.experiments.report import Column, Plot, Table, as_text, named_axis
+from apps.experiments.report import Column, Plot, Table, as_text, named_axis, new_figure
 from dancesite.downloads import csv_bytes
 
 MARKERS = ("circle", "square", "diamond")
@@ -91,7 +91,7 @@ def _by_options(title: str, rows: list[list[Measured]]) -> Plot:
         "yaxis": named_axis([row[0].row for row in rows], autorange="reversed", showgrid=False),
         "height": min(200 + 26 * len(rows) * len(bars), 1200),
     }
-    return Plot(_key(title), "Accuracy by options", go.Figure(bars, layout), wide=True)
+    return Plot(_key(title), "Accuracy by options", new_figure(bars, layout), wide=True)
 
 
 def _against_published(title: str, rows: list[list[Measured]]) -> Plot:
@@ -116,7 +116,7 @@ def _against_published(title: str, rows: list[list[Measured]]) -> Plot:
         "height": 440,
     }
     return Plot(
-        _key(title), title, go.Figure(points, layout), "On the dotted line, the two agree.", wide=True
+        _key(title), title, new_figure(points, layout), "On the dotted line, the two agree.", wide=True
     )
 
 

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from apps.datasets.models import Medium
 from apps.experiments.models import Run
-from apps.experiments.report import Column, Plot, Report, Table
+from apps.experiments.report import Column, Plot, Report, Table, new_figure
 
 AIM = 0.8
 """The paper's aim, for both accuracy and coverage."""
@@ -90,7 +90,7 @@ def frontier_plot(result: dict[str, Any], on_click: str) -> Plot:
         "height": 440,
     }
     caption = "Choose a point to make a model answer that often."
-    return Plot("frontier", "Accuracy against coverage", go.Figure(curves, layout), caption, on_click)
+    return Plot("frontier", "Accuracy against coverage", new_figure(curves, layout), caption, on_click)
 
 
 def reliability_plot(result: dict[str, Any]) -> Plot:
@@ -113,7 +113,7 @@ def reliability_plot(result: dict[str, Any]) -> Plot:
         "height": 440,
     }
     caption = "Above the diagonal the model is too modest; below it, too sure."
-    return Plot("reliability", "Can its confidence be believed?", go.Figure(curves, layout), caption)
+    return Plot("reliability", "Can its confidence be believed?", new_figure(curves, layout), caption)
 
 
 def points_table(result: dict[str, Any]) -> Table:

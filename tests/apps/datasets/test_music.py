@@ -33,13 +33,13 @@ def test_a_label_takes_the_dance_that_the_teacher_gives_it(songs, pages, api):
     assert dance_of(songs.dances, "LW").rhythms == ("waltz",)
     unknown = {
         "label": "items",
-        "name": "items",
+        "name": "Items",
         "beats_per_bar": 4,
         "slowest": None,
         "fastest": None,
         "hint": "",
     }
-    assert api.get(f"/api/v1/datasets/{songs.pk}/dances/").json() == [edit, unknown]
+    assert api.get(f"/api/v1/datasets/{songs.pk}/dances/").json() == [unknown, edit]
 
     waveform = pages.get(f"/clips/{songs.clips.get(label='LW').pk}/waveform.json").json()
     assert waveform["tempo"].startswith("30 bars (89 beats)")
