@@ -122,17 +122,8 @@ class Comparison(PerformanceExperiment):
         return Headline(summary["difference"], f"{self.scale.text(result['difference'])} apart", summary)
 
     def report(self) -> Report:
-        parts = ComparisonReport(self.job.result, self.scale, self.clip, self.other)
-        return Report(
-            answer=parts.answer(),
-            notes=list(parts.notes()),
-            scores=parts.scores(),
-            links=self.next_steps(),
-            plots=list(parts.plots()),
-            tables=[parts.joints_table()],
-            template="experiments/performances/result.html",
-            context=self.page_context(overlaid=True),
-        )
+        findings = ComparisonReport(self.job.result, self.scale, self.clip, self.other)
+        return self.report_on(findings, overlaid=True)
 
     def exports(self) -> dict[str, Callable[[], bytes]]:
         heading = ["seconds", "other_seconds", "relative_time_taken"]

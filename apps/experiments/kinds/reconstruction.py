@@ -212,17 +212,8 @@ class Reconstruction(PerformanceExperiment):
         ]
 
     def report(self) -> Report:
-        parts = ModellingReport(self.job.result, self.scale, self.options["recipe"] == "paper")
-        return Report(
-            answer=parts.answer(),
-            notes=list(parts.notes()),
-            scores=parts.scores(),
-            links=self.next_steps(),
-            plots=list(parts.plots()),
-            tables=list(parts.tables()),
-            template="experiments/performances/result.html",
-            context=self.page_context(motifs=motifs_of(self.job), seconds=self.clip.seconds),
-        )
+        findings = ModellingReport(self.job.result, self.scale, self.options["recipe"] == "paper")
+        return self.report_on(findings, motifs=motifs_of(self.job), seconds=self.clip.seconds)
 
     def exports(self) -> dict[str, Callable[[], bytes]]:
         return super().exports() | {

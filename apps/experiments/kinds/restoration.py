@@ -121,18 +121,11 @@ class Restoration(PerformanceExperiment):
 
     def report(self) -> Report:
         result = self.job.result
-        parts = RestorationReport(result, self.scale, self.options["longest_gap"])
+        findings = RestorationReport(result, self.scale, self.options["longest_gap"])
         first_gap = result["example"]["seconds"] if result["example"] else result["first_filled"]
-        return Report(
-            answer=parts.answer(),
-            notes=list(parts.notes()),
-            scores=parts.scores(),
-            links=self.next_steps(),
-            plots=list(parts.plots()),
-            template="experiments/performances/result.html",
-            context=self.page_context(
-                start=max(0, first_gap - 1),
-                caption=parts.player_caption(),
-                restorable=self.unchanged_clip if result["filled"] else None,
-            ),
+        return self.report_on(
+            findings,
+            start=max(0, first_gap - 1),
+            caption=findings.player_caption(),
+            restorable=self.unchanged_clip if result["filled"] else None,
         )

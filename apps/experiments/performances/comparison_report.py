@@ -8,13 +8,14 @@ import plotly.graph_objects as go
 
 from apps.experiments.classification_report import level_line
 from apps.experiments.experiment import ClipRecord
+from apps.experiments.performances.findings import Findings
 from apps.experiments.performances.joint_plots import TIME_AXIS, joints_by_time
 from apps.experiments.performances.scale import Scale
 from apps.experiments.report import Column, Plot, Table, new_figure
 
 
 @dataclass(frozen=True)
-class ComparisonReport:
+class ComparisonReport(Findings):
     result: dict[str, Any]
     scale: Scale
     clip: ClipRecord
@@ -61,6 +62,6 @@ class ComparisonReport:
         caption = f"Above the line, “{self.other.name}” is the slower. Choose a moment to see it."
         return Plot("pace-by-time", "Pace", new_figure(line, layout), caption, wide=True)
 
-    def joints_table(self) -> Table:
+    def tables(self) -> Iterator[Table]:
         columns = [Column("Joint"), Column(f"Difference ({self.scale.unit})", ".1f")]
-        return Table("joints", "By joint", columns, self.by_joint())
+        yield Table("joints", "By joint", columns, self.by_joint())

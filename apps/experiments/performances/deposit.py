@@ -29,13 +29,19 @@ def credits_of(clip: Clip) -> dict[str, str]:
     return {name: known.get(name, "") for name in ("performer", "place", "date", "rights")}
 
 
-def usual_parts(results: Sequence[PerformanceExperiment]) -> dict[str, PerformanceExperiment]:
-    """Of each kind, the newest that someone has annotated, or else the newest.
+def usual_parts(clip: Clip, results: Sequence[PerformanceExperiment]) -> dict[str, PerformanceExperiment]:
+    """Of each kind, the newest that someone has annotated, or else the newest."""
+    usual = (result for result in reversed(results) if is_usual(clip, result))
+    return {result.kind: result for result in sorted(usual, key=lambda result: result.is_annotated())}
 
-    A comparison holds a second performance, to which others may have the rights, so it is never assumed.
-    """
-    single = (result for result in reversed(results) if len(result.clips) == 1)
-    return {result.kind: result for result in sorted(single, key=lambda result: result.is_annotated())}
+
+def is_usual(clip: Clip, result: PerformanceExperiment) -> bool:
+    """Whether it may go into a deposit without being chosen."""
+    if len(result.clips) > 1:  # others may have the rights to the second performance
+        return False
+    corrected = result.corrected_since(clip)
+    # Names are a person's work, and stay true of the recording when some of it is cut away.
+    return not corrected or (corrected <= {"trim", "missing"} and result.is_annotated())
 
 
 @dataclass(frozen=True)
@@ -48,11 +54,11 @@ class Deposit:
         """With the runs that have these ids, or else the usual ones. An empty id stands for no run."""
         results = {str(result.job.pk): result for result in results_of(clip)}
         if unknown := set(runs) - {"", *results}:
-            raise InputError(f"Run {min(unknown)} is not a result of “{clip}” as it is now; choose another.")
+            raise InputError(f"Run {min(unknown)} is not a result of “{clip}”; choose another.")
         chosen = [results[run] for run in set(runs) if run]
         if len({part.kind for part in chosen}) < len(chosen):
             raise InputError("A deposit holds one run of each kind; leave the others out.")
-        parts = chosen if runs else usual_parts([*results.values()]).values()
+        parts = chosen if runs else usual_parts(clip, [*results.values()]).values()
         return cls(clip, sorted(parts, key=lambda part: part.rank))
 
     @property
@@ -80,8 +86,9 @@ class Deposit:
             ),
             "observed.csv": map(str.encode, csv_lines(without_estimates(motion))),
         }
-        is_restored = "restore_seconds" in clip.corrections
-        if has_own_restoration := is_restored and all(part.kind != "restoration" for part in self.parts):
+        current = {part.kind for part in self.parts if not part.corrected_since(clip)}
+        has_own_restoration = "restore_seconds" in clip.corrections and "restoration" not in current
+        if has_own_restoration:
             files["restored.csv"] = map(str.encode, csv_lines(motion))
         reports = [(part, part.report()) for part in self.parts]
         for part, report in reports:

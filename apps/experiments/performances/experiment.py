@@ -12,12 +12,19 @@ from apps.datasets.models import Clip, Dataset, Medium
 from apps.datasets.playback import Video
 from apps.experiments.experiment import ClipRecord, Experiment, kinds
 from apps.experiments.performances.choosing import find_clip, longest_first, reference_to
+from apps.experiments.performances.findings import Findings
 from apps.experiments.performances.scale import Scale
+from apps.experiments.report import Report
 from apps.jobs.models import Status
 from dancesite import storage
 from workers.motion.exports import csv_lines, npz_bytes
 from workers.motion.motion import Motion
 from workers.motion.storage import motion_from_bytes, motion_to_bytes
+
+OUTDATED = (
+    "The clip has been trimmed or corrected since. This result is of the clip as it was, "
+    "so its frames and times may not match the clip's."
+)
 
 
 class PerformanceExperiment(Experiment):
@@ -97,19 +104,28 @@ class PerformanceExperiment(Experiment):
             f"{self.product}.bvh": lambda: storage.read_bytes(f"{self.job.folder}/result.bvh"),
         }
 
-    def page_context(self, **more: Any) -> dict[str, Any]:
-        """For templates/experiments/performances/result.html."""
+    def report_on(self, findings: Findings, **context: Any) -> Report:
         mean, largest = (
             self.scale.text(self.job.result["rig"][key]) for key in ("mean_error", "largest_error")
         )
-        rig_error = f"{mean} on average and {largest} at most"
-        return {"product": self.product, "rig_error": rig_error, **more}
+        is_outdated = self.present_clip and not self.unchanged_clip
+        return Report(
+            answer=findings.answer(),
+            notes=[*([OUTDATED] if is_outdated else []), *findings.notes()],
+            scores=findings.scores(),
+            plots=list(findings.plots()),
+            tables=list(findings.tables()),
+            links=self.next_steps(),
+            template="experiments/performances/result.html",
+            context={"product": self.product, "rig_error": f"{mean} on average and {largest} at most"}
+            | context,
+        )
 
     def next_steps(self) -> dict[str, str]:
         """A report's links: the runs that the clip still lacks, its deposit and its page."""
         if not (clip := self.present_clip):
             return {}
-        done = {result.kind for result in results_of(clip)}
+        done = {result.kind for result in results_of(clip) if not result.corrected_since(clip)}
         new_run = reverse("new-run", args=[clip.dataset_id])
         lacking = {
             kind.invitation: f"{new_run}?kind={name}&clip={clip.pk}"
@@ -124,17 +140,14 @@ class PerformanceExperiment(Experiment):
         """The clip as it is now, unless it has been deleted."""
         return self.job.dataset.clips.filter(checksum=self.clip.checksum, part=self.clip.part).first()
 
-    def describes(self, clip: Clip) -> bool:
-        """Whether it ran on the frames that the clip has now. Restoring the clip since moves none of them."""
-        then, now = (
-            (each.checksum, each.part, each.corrections | {"restore_seconds": None})
-            for each in (self.clip, clip)
-        )
-        return then == now
+    def corrected_since(self, clip: Clip) -> set[str]:
+        """The corrections that the clip has gained, lost or changed. Restoring it moves no frame."""
+        then, now = self.clip.corrections, clip.corrections
+        return {name for name in then | now if then.get(name) != now.get(name)} - {"restore_seconds"}
 
     @property
     def unchanged_clip(self) -> Clip | None:
-        return clip if (clip := self.present_clip) and self.describes(clip) else None
+        return clip if (clip := self.present_clip) and not self.corrected_since(clip) else None
 
 
 def performance_kinds() -> dict[str, type[PerformanceExperiment]]:
@@ -142,8 +155,9 @@ def performance_kinds() -> dict[str, type[PerformanceExperiment]]:
 
 
 def results_of(clip: Clip) -> list[PerformanceExperiment]:
-    """The finished runs that describe a clip, newest first."""
+    """The finished runs on a clip, whatever has been corrected since, newest first."""
     classes = performance_kinds()
     with_file = Q(clips__0__checksum=clip.checksum) | Q(clips__1__checksum=clip.checksum)
     runs = clip.dataset.runs.filter(with_file, kind__in=classes, status=Status.DONE).defer("result")
-    return [result for run in runs.order_by("-pk") if (result := classes[run.kind](run)).describes(clip)]
+    results = (classes[run.kind](run) for run in runs.order_by("-pk"))
+    return [each for each in results if (each.clip.checksum, each.clip.part) == (clip.checksum, clip.part)]

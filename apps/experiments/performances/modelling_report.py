@@ -8,6 +8,7 @@ from typing import Any
 from django.template.defaultfilters import pluralize
 
 from apps.experiments.performances import modelling_plots as plots
+from apps.experiments.performances.findings import Findings
 from apps.experiments.performances.joint_plots import joints_by_time
 from apps.experiments.performances.scale import Scale
 from apps.experiments.report import Column, Plot, Table
@@ -18,7 +19,7 @@ PROTOCOL = "z-scoring and DTW alignment against the real frames, then smoothing"
 
 
 @dataclass(frozen=True)
-class ModellingReport:
+class ModellingReport(Findings):
     result: dict[str, Any]
     scale: Scale
     is_paper: bool

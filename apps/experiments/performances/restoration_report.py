@@ -7,6 +7,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
+from apps.experiments.performances.findings import Findings
 from apps.experiments.performances.joint_plots import error_axis, joints_by_time
 from apps.experiments.performances.scale import Scale
 from apps.experiments.report import Plot, new_figure
@@ -16,7 +17,7 @@ METHODS = {"restored": "Restored", "linear": "Straight line"}
 
 
 @dataclass(frozen=True)
-class RestorationReport:
+class RestorationReport(Findings):
     result: dict[str, Any]
     scale: Scale
     longest_gap: float

@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
 from apps.datasets.labelling import edit_clips
+from apps.datasets.models import Clip
 from apps.datasets.playback import playback
 from apps.datasets.views.clips import fetch_motion
 from apps.experiments.experiment import experiment_of
@@ -21,7 +22,7 @@ from workers.errors import InputError
 
 
 @dataclass(frozen=True)
-class Choice:
+class Slot:
     """Which run of one kind goes into a deposit."""
 
     kind: str
@@ -56,8 +57,14 @@ def motifs(request: HttpRequest, pk: int) -> HttpResponse:
 
 def results(request: HttpRequest, pk: int) -> HttpResponse:
     """The list on a clip's page."""
-    runs = [result.job for result in results_of(fetch_motion(request, pk))]
-    return render(request, "experiments/performances/results.html", {"runs": runs})
+    clip = fetch_motion(request, pk)
+    found = results_of(clip)
+    context = {"runs": [result.job for result in found], "outdated": outdated_runs(clip, found)}
+    return render(request, "experiments/performances/results.html", context)
+
+
+def outdated_runs(clip: Clip, results: list[PerformanceExperiment]) -> list[Run]:
+    return [result.job for result in results if result.corrected_since(clip)]
 
 
 def deposit(request: HttpRequest, pk: int) -> HttpResponse:
@@ -65,17 +72,16 @@ def deposit(request: HttpRequest, pk: int) -> HttpResponse:
     clip = fetch_motion(request, pk)
     found = results_of(clip)
     linked = {result.kind: result for result in found if str(result.job.pk) == request.GET.get("run")}
-    chosen = {kind: result.job for kind, result in (usual_parts(found) | linked).items()}
+    chosen = {kind: result.job for kind, result in (usual_parts(clip, found) | linked).items()}
     runs = [result.job for result in found]
     choices = [
-        Choice(
-            name, kind.folder, kind.invitation, [run for run in runs if run.kind == name], chosen.get(name)
-        )
+        Slot(name, kind.folder, kind.invitation, [run for run in runs if run.kind == name], chosen.get(name))
         for name, kind in performance_kinds().items()
     ]
     context = {
         "clip": clip,
         "choices": choices,
+        "outdated": outdated_runs(clip, found),
         "credits": credits_of(clip),
         "editable": clip.dataset.can_edit(request.user),
     }

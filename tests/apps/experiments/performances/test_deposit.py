@@ -32,6 +32,13 @@ def restoration(clip):
     return finished_run(clip.dataset, "restoration", rehearsals=0)
 
 
+@pytest.fixture
+def named(clip):
+    run = finished_run(clip.dataset, "reconstruction", **TINY)
+    name_motifs(run, ["Sembah", *[""] * (run.summary["motifs"] - 1)])
+    return run
+
+
 def unpacked(content):
     archive = ZipFile(io.BytesIO(content))
     return {
@@ -59,9 +66,9 @@ def correct(pages, clip, action, **data):
     return DatasetFiles(clip.dataset).motion(clip.content)
 
 
-def test_one_deposit_holds_the_original_the_restoration_and_the_named_motifs(clip, restoration, pages, api):
-    named = finished_run(clip.dataset, "reconstruction", **TINY)
-    name_motifs(named, ["Sembah", *[""] * (named.summary["motifs"] - 1)])
+def test_one_deposit_holds_the_original_the_restoration_and_the_named_motifs(
+    clip, restoration, named, pages, api
+):
     finished_run(clip.dataset, "reconstruction", seed=1, **TINY)
     credits = {"performer": "The court troupe", "place": "Surabaya", "date": "2024", "rights": "CC BY & more"}
     assert pages.post(f"/clips/{clip.pk}/deposit.zip", credits | {"label": "x"}).status_code == 200
@@ -93,11 +100,36 @@ def test_a_comparison_is_deposited_only_when_chosen(clip, restoration, pages):
     )
 
 
-def test_results_from_before_a_trim_are_not_deposited(clip, restoration, pages):
+def test_a_result_from_before_a_trim_says_so_and_is_deposited_only_when_chosen(clip, restoration, pages):
     correct(pages, clip, "span", first=30, last=150, trim="")
+    page = pages.get(restoration.get_absolute_url()).text
+    assert ("corrected since" in page, "Use the restored clip" in page) == (True, False)
     assert folders(deposited(pages, clip)) == {"original"}
-    assert "has no restoration" in pages.get(f"/clips/{clip.pk}/deposit/").text
-    assert "Use the restored clip" not in pages.get(restoration.get_absolute_url()).text
+
+    correct(pages, clip, "restore", restore_seconds=5)
+    files = deposited(pages, clip, run=restoration.pk)
+    assert [len(wrist(files[name], "x")) for name in ("restoration/restored.csv", "restored.csv")] == [
+        180,
+        121,
+    ]
+
+
+def test_motifs_named_before_a_trim_are_still_deposited(clip, named, pages):
+    subtitles = deposited(pages, clip)["motifs/motifs.vtt"]
+    correct(pages, clip, "span", first=30, last=150, trim="")
+    assert "Find its motifs" in pages.get(named.get_absolute_url()).text
+    finished_run(clip.dataset, "reconstruction", **TINY)
+    assert named.get_absolute_url() in pages.get(f"/clips/{clip.pk}/results/").text
+    assert f'"{named.pk}" selected' in pages.get(f"/clips/{clip.pk}/deposit/").text
+    files = deposited(pages, clip)
+    assert files["motifs/motifs.vtt"] == subtitles
+    assert b"corrected since" in files["README.txt"]
+
+
+def test_motifs_timed_at_another_frame_rate_are_deposited_only_when_chosen(clip, named, pages):
+    correct(pages, clip, "reading", fps=60)
+    assert folders(deposited(pages, clip)) == {"original"}
+    assert b"Sembah" in deposited(pages, clip, run=named.pk)["motifs/motifs.vtt"]
 
 
 def test_a_restored_clip_takes_its_own_place_and_can_be_undone(clip, restoration, pages):
