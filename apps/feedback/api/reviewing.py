@@ -33,7 +33,7 @@ class FeedbackSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Feedback
-        exclude = ["sender", "features"]
+        exclude = ["sender", "prediction", "features"]
 
 
 class FeedbackFilter(filters.FilterSet):

@@ -53,3 +53,10 @@ def test_a_dance_is_reviewed_as_a_skeleton_and_follows_its_sender_to_a_copy(owne
     assert (queue["waiting"], queue["duplicates"], queue["item"].sender) == (1, 0, owner)
     played = pages.get(f"/review/feedback/feedback/{queue['item'].pk}/recording").json()
     assert played["bodies"][0]["frames"] == 120
+
+
+def test_reviewers_are_not_told_whose_classified_file_it_was(owner, model, pages, api):
+    prediction = predict(owner, ContentFile(b"not sound", "a.wav"), model, None)
+    (record,) = api.get("/api/v1/feedback/").json()["results"]
+    assert record.keys().isdisjoint({"sender", "prediction"})
+    assert pages.get("/review/feedback/feedback/", {"prediction": prediction.pk}).status_code == 400
