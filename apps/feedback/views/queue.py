@@ -8,6 +8,7 @@ from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.utils.http import urlencode
 from django.views import View
 
@@ -100,7 +101,8 @@ class ReviewQueue(View):
         if "undo" in request.POST:
             return self.undo(request)
         if "accept_unplayable" in request.POST:
-            reviewing.accept(request.user, self.waiting.filter(recording_until=None))
+            playable = self.waiting.filter(recording_until__gt=timezone.now()).values("fingerprint")
+            reviewing.accept(request.user, self.waiting.exclude(fingerprint__in=playable))
             return redirect(self.address(skipped=None))
         item = get_object_or_404(self.reviewable, pk=self.place["item"])
         try:

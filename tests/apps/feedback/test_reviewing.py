@@ -57,6 +57,13 @@ def test_what_cannot_be_checked_is_accepted_at_one_stroke(give, pages):
     assert reviews(*records) == [("accepted", "chacha"), ("accepted", "paso_doble"), ("waiting", "")]
 
 
+def test_a_duplicate_of_what_can_be_played_still_waits_to_be_heard(give, music, pages):
+    same = np.zeros(len(music.centre))
+    records = give("jive", same, audio=SOUND), give("jive", same, listener=2)
+    pages.post(QUEUE, {"accept_unplayable": ""})
+    assert reviews(*records) == [("waiting", "")] * 2
+
+
 def test_duplicates_are_accepted_by_a_majority_of_listeners(give, music, pages, api):
     same, tied = np.zeros(len(music.centre)), np.ones(len(music.centre))
     votes = [("jive", 1), ("jive", 1), ("jive", 1), ("tango", 2), ("tango", 3)]
