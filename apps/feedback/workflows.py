@@ -111,11 +111,12 @@ class Retrain(Workflow[Retraining]):
         if root.run is None:
             return None, "The model comes without its clips."
         try:
-            return feedback_medium(root).original(
+            original = feedback_medium(root).original(
                 root.run, loaded(root), lambda share: self.progress(0.3 * share)
-            ), ""
+            )
         except InputError:
             return None, "Some of the model's clips have been deleted or corrected."
+        return original, ""
 
     def record(self, result: Any) -> None:
         job = self.job
@@ -142,13 +143,15 @@ class Retrain(Workflow[Retraining]):
                 "On feedback set aside": f"{compared.challenger:.1%}",
                 f"Version {self.job.champion.number} on the same": f"{compared.champion:.1%}",
             }
+        if self.job.feedback_only:  # nothing of the cross-validated weights is left
+            card = replace(card, data=f"Only {feedback}.", curve=[], trade_offs=[])
+        else:
+            card = replace(card, data=f"{card.data} Then {feedback}.")
         return replace(
             card,
-            data=f"Only {feedback}." if self.job.feedback_only else f"{card.data} Then {feedback}.",
             protocol="Balanced accuracy on feedback that it did not learn from. "
             f"Version {number}'s card has the cross-validation, to which the limits below refer.",
             scores=scores,
-            curve=[] if self.job.feedback_only else card.curve,
         )
 
     def clean_up(self) -> None:

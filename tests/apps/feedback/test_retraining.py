@@ -93,6 +93,8 @@ def test_feedback_alone_is_only_a_comparison(model, hear, retrain):
     hear(model)
     result = retrain(model, feedback_only=True)
     assert (result["objection"], result["promoted"], model.champion.number) == ("", False, 1)
+    card = model.versions.get(number=2).card
+    assert (card["curve"], card["trade_offs"]) == ([], [])
 
 
 def test_a_challenger_does_not_displace_a_champion_that_it_never_met(model, hear, retrain, pages):
