@@ -11,7 +11,7 @@ from typing import Generic, TypeVar
 from apps.datasets.importing.sources import clean_path
 from apps.datasets.labelling import LABEL, MOST_FIELDS, field_name
 from workers.errors import InputError
-from workers.evaluation.fields import field_for
+from workers.evaluation.fields import fields_for
 from workers.motion.readers.cells import is_numeric
 from workers.motion.readers.pose_table import parse_table
 
@@ -134,8 +134,13 @@ def column_names(header: list[str], file: int) -> list[str]:
         raise InputError(f"Two columns are headed “{repeated}”; rename one of them.")
     if len(names) > MOST_FIELDS:
         raise InputError(f"There are more than {MOST_FIELDS} columns; keep those that describe the clips.")
-    label = field_for(LABEL, names)
+    label = min(fields_for(LABEL, names), key=vagueness, default=None)
     return [LABEL if name == label else name for name in names]
+
+
+def vagueness(heading: str) -> tuple[bool, bool]:
+    """Beside “genre”, “dance ID” and “dance name” more likely tell the clips apart than their styles."""
+    return heading.endswith(("id", "_no", "_nr", "number", "code")), heading.endswith(("name", "title"))
 
 
 def unnamed_columns(lines: list[tuple[int, list[str]]], file: int) -> list[str]:

@@ -55,6 +55,21 @@ def test_a_manifest_as_people_save_it(dataset, name, content):
     assert (tags(dataset), problems(upload)) == (EXPECTED, [])
 
 
+@pytest.mark.parametrize(
+    ("header", "label"),
+    [
+        ("Dance ID,Genre", "second"),
+        ("Style no,Style name", "second"),
+        ("ClassID,Category", "second"),
+        ("Dance name,Genre", "second"),
+        ("Class ID,Notes", "first"),
+    ],
+)
+def test_the_label_is_a_word_for_the_style_before_a_number_or_title(header, label):
+    table = [["file", *header.split(",")], ["a", "first", "second"]]
+    assert parse_manifest(table, {"a"})[0].tags["label"] == label
+
+
 def test_two_columns_need_no_header(dataset):
     import_files(dataset, CLIPS | {"list.csv": b"a.npz,Waltz\nb.npz,Tango\n"})
     assert tags(dataset) == {"a": ("Waltz", {}), "b": ("Tango", {})}
