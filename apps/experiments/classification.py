@@ -109,9 +109,7 @@ class Classification(Experiment):
 
     def tests_to_sweep(self, span: str) -> dict[str, tuple[Guesses, np.ndarray]]:
         """Each test's held-out guesses and their groups, by name, with the hardest last."""
-        field = next(iter(self.options.get("hold_out", [])), "")
-        groups = [each.clip.fields.get(field) or each.clip.content for each in self.predictions]
-        return {"Held-out clips": (self.guesses(), np.array(groups))}
+        raise NotImplementedError
 
     def exports(self) -> dict[str, Callable[[], bytes]]:
         return {"predictions.csv": self.predictions_csv}

@@ -20,6 +20,7 @@ from apps.experiments.style.validation import StyleValidation
 from apps.jobs.workflow import Call, Plan, Stage, register
 from workers.evaluation import folds as folding
 from workers.evaluation.metrics import score
+from workers.evaluation.thresholds import Guesses
 from workers.style.classifiers import CLASSIFIERS
 from workers.style.recipe import Recipe
 
@@ -94,6 +95,13 @@ class Style(StyleValidation):
         result = self.fit_predict(self.recipe, train, test, classes)
         verdicts = zip(test, result.predicted.tolist(), result.probabilities.round(4).tolist(), strict=True)
         return {"predictions": list(verdicts), "importance": list(result.importance.items())}
+
+    def tests_to_sweep(self, span: str) -> dict[str, tuple[Guesses, np.ndarray]]:
+        field = next(iter(self.options["hold_out"]), "")
+        values = Sample(self.clips).fields.get(field, [""] * len(self.clips))
+        by_clip = {clip.id: value or clip.content for clip, value in zip(self.clips, values, strict=True)}
+        groups = np.array([by_clip[each.clip.id] for each in self.predictions])
+        return {"Held-out clips": (self.guesses(), groups)}
 
     def headline(self, result: Any) -> Headline:
         scores = result["scores"]

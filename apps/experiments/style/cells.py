@@ -25,7 +25,7 @@ class Cell:
 
 def grid_cells(grid: str) -> list[Cell]:
     """Each combination in “fft=yes,no; segments=5,10”. The last option that varies makes the columns."""
-    axes = parse_grid(grid)
+    axes = {name: distinct(name, values) for name, values in parse_grid(grid).items()}
     if not 1 < prod(map(len, axes.values())) <= MOST_CELLS:
         raise InputError(
             f"A study compares from 2 to {MOST_CELLS} combinations; choose more values or fewer."
@@ -42,6 +42,11 @@ def grid_cells(grid: str) -> list[Cell]:
             options = {name: value for name, value in options.items() if name not in RecipeOptions.only_with}
         cells.append(Cell("Accuracy", row, column or "Accuracy", options))
     return cells
+
+
+def distinct(option: str, values: list[str]) -> list[str]:
+    """“yes” and “true” are one value, and would be two rows of one name."""
+    return list({RecipeOptions.value_in_words(option, value): value for value in values}.values())
 
 
 SUBSETS = {"Basic": "level=basic", "Advanced": "level=advanced", "Mixed": "all"}

@@ -5,6 +5,7 @@ import pytest
 from django.urls import reverse
 
 from apps.experiments.creation import clone_run, create_run
+from apps.experiments.experiment import experiment_of
 from apps.experiments.kinds.style import StyleOptions
 from apps.experiments.report import Column, Table
 from apps.experiments.style.cells import preset_cells
@@ -104,6 +105,20 @@ def test_a_study_shares_fits_and_agrees_with_single_runs(graded, pages):
         pages, study, "accuracy.tex"
     )
     assert "The best is “Segments: " in pages.get(study.get_absolute_url()).text
+
+
+def test_a_value_spelt_in_two_ways_is_one_row_of_a_study(dances, pages):
+    study = finished_run(dances, "style_study", grid="classifier=lr; fft=yes,true,no", hold_out="dancer")
+    assert pages.get(study.get_absolute_url()).status_code == 200
+    assert [cell["row"] for cell in study.result["cells"]] == ["Spectra: Yes", "Spectra: No"]
+
+
+def test_a_sweep_keeps_together_the_dancers_that_the_folds_did(dances):
+    for clip in dances.clips.filter(label="Sway"):
+        clip.fields["performer"] = clip.fields.pop("dancer")
+        clip.save()
+    ((_, groups),) = experiment_of(finished_run(dances, "style")).tests_to_sweep("").values()
+    assert len(set(groups)) == 2
 
 
 def test_a_preset_stands_beside_the_published_values(graded, pages):
