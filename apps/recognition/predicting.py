@@ -29,7 +29,8 @@ AT_ONCE_BYTES = 16 * 2**20
 AT_ONCE_SECONDS = 20 * 60
 COMPILED_SUFFIXES = (".bvh", ".txt")
 """BVH, which may be saved as text, is read with Numba. That is for a worker to load and compile."""
-PATIENCE_SECONDS = 8
+PATIENCE_SECONDS = 1
+"""An idle worker answers within this. Waiting for a busy one would use up the web server's few threads."""
 
 
 def predict(

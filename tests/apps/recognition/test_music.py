@@ -79,6 +79,7 @@ def test_when_it_answers_is_one_step_from_its_page(starter, pages, api):
     page = pages.post(address, {"threshold": "0.7"}, follow=True)
     assert "Expect it to be 92% right, answering 48% of the time." in page.text
     assert pages.post(address, {"threshold": "nan"}).status_code == 400
+    assert api.post(f"/api/v1/models/{starter.pk}/threshold/", {"threshold": "nan"}).status_code == 400
     assert thresholds() == {0.7}
     for given, expected in [(0, 0), (None, 0.5)]:
         api.post(f"/api/v1/models/{starter.pk}/threshold/", {"threshold": given}, format="json")

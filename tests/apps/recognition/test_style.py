@@ -1,6 +1,7 @@
 import io
 import json
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -61,6 +62,17 @@ def test_a_model_is_not_trained_on_less_than_its_card_describes(dances):
     assert not TrainedModel.objects.exists()
 
 
+def test_a_style_with_one_clip_is_learnt_by_the_model(dances):
+    import_files(dances, {"Kick/only.npz": dance_file("Kick")})
+    lifecycle.start(
+        create_training(dances.owner, finished_run(dances, "style", folds=2, dimensions=2), "Ours")
+    )
+    work()
+    model = TrainedModel.objects.get(name="Ours")
+    prediction = predict(dances.owner, SimpleUploadedFile("a.npz", dance_file("Kick", 0)), model, None)
+    assert prediction.result["label"] == "Kick"
+
+
 def test_a_paper_run_cannot_become_a_model(run):
     with pytest.raises(InputError, match="default recipe"):
         create_training(run.owner, run, "")
@@ -88,6 +100,14 @@ def test_bvh_is_left_to_a_worker_and_awaited(owner, monkeypatch, sent, name):
     monkeypatch.setattr("apps.recognition.predicting.time.sleep", lambda seconds: work())
     prediction = predict(owner, SimpleUploadedFile(name, b"HIERARCHY"), None, None)
     assert (bool(sent), prediction.status) == (True, "failed")
+
+
+def test_a_busy_worker_holds_up_the_web_server_for_a_second_at_most(owner, monkeypatch):
+    naps = []
+    clock = SimpleNamespace(sleep=naps.append, monotonic=lambda: sum(naps))
+    monkeypatch.setattr("apps.recognition.predicting.time", clock)
+    prediction = predict(owner, SimpleUploadedFile("take.bvh", b"HIERARCHY"), None, None)
+    assert (prediction.status, sum(naps)) == ("queued", pytest.approx(1, abs=0.1))
 
 
 @pytest.fixture(scope="module")
