@@ -13,6 +13,7 @@ from django.http.response import HttpResponseBase
 from django.utils.http import content_disposition_header
 
 from dancesite.storage import read_range
+from workers.tables import defuse
 
 
 def csv_bytes(rows: Iterable[Iterable[Any]]) -> bytes:
@@ -20,10 +21,6 @@ def csv_bytes(rows: Iterable[Iterable[Any]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows(map(defuse, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")
-
-
-def defuse(cell: Any) -> Any:
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
 
 
 def attachment(file_name: str) -> dict[str, str]:

@@ -146,3 +146,8 @@ def _fill_down(rows: list[list[Any]], merged: list[tuple[tuple[int, int], tuple[
 def _cell_text(value: object) -> str:
     """Spreadsheets keep the 7 that was typed as 7.0."""
     return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def defuse(cell: Any) -> Any:
+    """A spreadsheet would run a cell that starts like a formula."""
+    return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell

@@ -36,13 +36,10 @@ def is_suffix_of(medium: str, suffix: str) -> bool:
     return suffix in VIDEO_SUFFIXES or medium_by_suffix(suffix) == medium
 
 
-def medium_of(path: Path) -> Medium:
-    suffix = path.suffix.lower()
-    return medium_of_video(path) if suffix in VIDEO_SUFFIXES else medium_by_suffix(suffix) or Medium.MOTION
-
-
-def medium_of_video(source: Path | IO[bytes]) -> Medium:
+def medium_of(source: Path | IO[bytes], suffix: str) -> Medium:
     """A video is motion, unless it has no picture."""
+    if suffix.lower() not in VIDEO_SUFFIXES:
+        return medium_by_suffix(suffix.lower()) or Medium.MOTION
     with open_container(source) as container:
         return Medium.MOTION if container.streams.video else Medium.AUDIO
 

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from apps.experiments.report import Column, Plot, Table, as_text, named_axis, new_figure
+from apps.experiments.report import SHADES, Column, Plot, Table, as_text, level_line, named_axis, new_figure
 from workers.names import listing, spoken
 
 Scores = Mapping[str, Any]
 """`workers.evaluation.metrics.Scores` as stored."""
 
-SHADES = [[0, "rgba(0,114,178,0)"], [0.02, "rgba(0,114,178,0.16)"], [1, "rgba(0,114,178,0.7)"]]
 TOP_FEATURES = 12
 
 
@@ -28,6 +27,11 @@ def sharing_note(shared: Mapping[str, float]) -> str:
     return (
         f"Still shared, with the share of test clips whose value also occurs in training: {listing(fields)}."
     )
+
+
+def left_out_note(left_out: Sequence[str]) -> str:
+    which = f"{len(left_out):,} clips, such as " if len(left_out) > 1 else ""
+    return f"Left out: {which}{left_out[0]}"
 
 
 def confusion_plot(classes: Sequence[str], scores: Scores, on_click: str = "") -> Plot:
@@ -76,11 +80,6 @@ def folds_plot(by_fold: Sequence[float], chance: float, measure: str = "Accuracy
         "shapes": [level_line(chance, "Chance")],
     }
     return Plot("folds", f"{measure} by fold", new_figure(bars, layout))
-
-
-def level_line(level: float, name: str) -> dict[str, Any]:
-    across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
-    return across | {"line": {"dash": "dot", "width": 2}, "name": name, "showlegend": True}
 
 
 def importance_plot(importance: Sequence[tuple[str, float]]) -> Plot:

@@ -19,12 +19,11 @@ class Demo(Workflow[Job]):
 
     def plan(self) -> Plan:
         calls = [Call(self.generate, medium=medium) for medium in DEMOS]
-        datasets = dict(
-            zip(DEMOS, (yield Stage("Generating synthetic clips", calls, until=0.5)), strict=True)
-        )
+        generated = yield Stage("Generating synthetic clips", calls, until=0.5)
+        datasets = dict(zip(DEMOS, generated, strict=True))
         sweeping = Call(self.sweep, dataset=datasets[Medium.AUDIO])
         yield Stage("Learning the synthetic songs", [sweeping], until=1)
-        return {"datasets": list(datasets.values())}
+        return {"datasets": generated}
 
     def generate(self, medium: str) -> int:
         return demo_dataset(self.job.owner, medium).pk

@@ -117,7 +117,7 @@ class Options(forms.Form):
         return not other or self.cleaned_data.get(other) == wanted
 
     def everyday_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.everyday]
+        return [field for field in self if field.name in self.everyday]
 
     def expert_fields(self) -> list[forms.BoundField]:
         return [field for field in self if field.name not in self.everyday]

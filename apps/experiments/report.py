@@ -9,6 +9,8 @@ import plotly.graph_objects as go
 
 from dancesite.downloads import csv_bytes
 
+SHADES = [[0, "rgba(0,114,178,0)"], [0.02, "rgba(0,114,178,0.16)"], [1, "rgba(0,114,178,0.7)"]]
+DIAGONAL = {"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": {"dash": "dot", "width": 1}}
 LATEX_ESCAPES = str.maketrans(
     {character: rf"\{character}" for character in "&%$#_{}"}
     | {character: f"{{{character}}}" for character in "[*"}  # at the start of a row, `\\` would read these
@@ -29,6 +31,11 @@ def as_latex(text: str) -> str:
 def named_axis(names: Sequence[str], **settings: Any) -> dict[str, Any]:
     """An axis for positions 0, 1, ... that shows names, so that one like “2020” is not taken for a number."""
     return {"tickvals": list(range(len(names))), "ticktext": [as_text(name) for name in names], **settings}
+
+
+def level_line(level: float, name: str) -> dict[str, Any]:
+    across = {"type": "line", "xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level}
+    return across | {"line": {"dash": "dot", "width": 2}, "name": name, "showlegend": True}
 
 
 def new_figure(traces: Any = None, layout: Mapping[str, Any] | None = None) -> "go.Figure":

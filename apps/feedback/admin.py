@@ -97,9 +97,8 @@ class FeedbackAdmin(ReviewerAdmin):
 
     def lookup_allowed(self, lookup: str, value: str, request: Any = None) -> bool:
         """Filtering by these would tell reviewers who a listener is."""
-        return not lookup.startswith(("sender", "prediction")) and super().lookup_allowed(
-            lookup, value, request
-        )
+        is_private = lookup.startswith(("sender", "prediction"))
+        return not is_private and super().lookup_allowed(lookup, value, request)
 
     def get_urls(self) -> list[URLPattern]:
         guard = self.admin_site.admin_view

@@ -6,8 +6,6 @@ from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from apps.accounts.models import GuardedQuerySet
-from apps.experiments.classification import Classification
-from apps.experiments.experiment import experiment_of
 from apps.experiments.kinds.thresholds import Thresholds
 from apps.experiments.models import Run
 from apps.experiments.thresholds.report import curve_name, promise, promise_at
@@ -15,15 +13,6 @@ from apps.jobs.models import Status
 from apps.recognition.method import method_of
 from apps.recognition.models import ModelVersion
 from workers.errors import InputError
-from workers.evaluation.thresholds import trade_offs
-
-
-def trade_offs_of(run: Run) -> list[list[float]]:
-    """In its hardest test."""
-    experiment = experiment_of(run)
-    assert isinstance(experiment, Classification)
-    *_, (guesses, _) = experiment.tests_to_sweep("phrases").values()
-    return trade_offs(guesses)
 
 
 def threshold_of(version: ModelVersion) -> float | None:

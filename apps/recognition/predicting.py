@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 
 from apps.datasets.importing.sources import clean_path, suffix_of
 from apps.datasets.labelling import clean
-from apps.datasets.media import medium_by_suffix, medium_of_video
+from apps.datasets.media import medium_by_suffix, medium_of
 from apps.datasets.models import Medium
 from apps.jobs import lifecycle
 from apps.jobs.attending import perform_here
@@ -40,9 +40,10 @@ def predict(
     limits.check_limit(file.size, limits.VIDEO_BYTES, "bytes")
     corrections = Corrections(fps=fps).to_json()
     name = clean(PurePosixPath(clean_path(file.name or "")).name[-200:]) or "unnamed"
+    suffix = suffix_of(name)
     assert file.file
-    model = model or starter_for(owner, medium_of_upload(file.file, suffix_of(name)))
-    if (medium := medium_by_suffix(suffix_of(name))) and medium != model.medium:
+    model = model or starter_for(owner, medium_of(file.file, suffix))
+    if (medium := medium_by_suffix(suffix)) and medium != model.medium:
         raise InputError(
             f"This is {medium.label.lower()}, which “{model}” does not judge; choose another model."
         )
@@ -52,18 +53,18 @@ def predict(
         owner=owner,
         version=model.champion,
         file_name=name,
-        suffix=suffix_of(name),
+        suffix=suffix,
         corrections=corrections,
         keep_audio=keep_audio,
     )
-    at_once = file.size <= AT_ONCE_BYTES and is_quick(file.file, prediction.suffix, model.medium)
+    at_once = file.size <= AT_ONCE_BYTES and is_quick(file.file, suffix, model.medium)
     try:
         default_storage.save(prediction.original, file)
         storage.make_durable([prediction.original])
     except Exception:
         prediction.delete()  # every backup would miss its file
         raise
-    if at_once and prediction.suffix not in COMPILED_SUFFIXES:
+    if at_once and suffix not in COMPILED_SUFFIXES:
         perform_here(prediction)
     else:
         lifecycle.start(prediction)
@@ -98,7 +99,3 @@ def is_quick(file: IO[bytes], suffix: str, medium: str) -> bool:
     with suppress(InputError), open_container(file) as container:  # a small file can hold hours
         return stated_seconds(container) <= AT_ONCE_SECONDS
     return True
-
-
-def medium_of_upload(file: IO[bytes], suffix: str) -> str:
-    return medium_of_video(file) if suffix in VIDEO_SUFFIXES else medium_by_suffix(suffix) or Medium.MOTION

@@ -3,15 +3,26 @@ from typing import Any
 
 from django.core.files.storage import default_storage
 
+from apps.experiments.classification import Classification
+from apps.experiments.experiment import experiment_of
+from apps.experiments.models import Run
 from apps.jobs.models import Queue
 from apps.jobs.workflow import Call, Plan, Stage, Workflow, register
-from apps.recognition.judging import read_one
 from apps.recognition.method import Card, Method, all_methods, method_of
 from apps.recognition.models import Prediction, TrainedModel, Training
-from apps.recognition.operating_points import trade_offs_of
+from apps.recognition.reading import read_one
 from apps.recognition.versions import add_version, promote
 from dancesite import storage
 from workers.errors import InputError
+from workers.evaluation.curves import accuracy_curve
+from workers.evaluation.thresholds import Guesses, trade_offs
+
+
+def hardest_test(run: Run) -> Guesses:
+    experiment = experiment_of(run)
+    assert isinstance(experiment, Classification)
+    *_, (guesses, _) = experiment.tests_to_sweep("phrases").values()
+    return guesses
 
 
 @register
@@ -35,7 +46,8 @@ class Train(Workflow[Training]):
     def train(self) -> dict[str, Any]:
         weights, card = self.method.train(self.job.run, self.progress)
         storage.write_bytes(f"{self.job.folder}/weights", weights)
-        return replace(card, trade_offs=trade_offs_of(self.job.run)).to_json()
+        guesses = hardest_test(self.job.run)
+        return replace(card, curve=accuracy_curve(guesses), trade_offs=trade_offs(guesses)).to_json()
 
     def record(self, result: Any) -> None:
         job = self.job

@@ -46,9 +46,8 @@ def syllable(seconds: float, hertz: FloatArray | float, rng: np.random.Generator
     first, second = rng.uniform(300, 850), rng.uniform(1000, 2300)
     formants = np.array([80, first, (first + second) / 2, second, 2500, 3000, 4500, 8000])
     vowel = equalise(buzz, formants, np.array([-8, 6, -6, 6, -6, 3, -12, -24]))
-    vowel *= np.minimum(np.minimum(time / rng.uniform(0.02, 0.08), (time[-1] - time) / 0.06), 1) / level(
-        vowel
-    )
+    rise, fall = time / rng.uniform(0.02, 0.08), (time[-1] - time) / 0.06
+    vowel *= np.minimum(np.minimum(rise, fall), 1) / level(vowel)
     if rng.random() < 0.4:
         consonant = hiss(1024, rng, centre=rng.uniform(2500, 7000), slope=12) * np.hanning(1024)
         add_at(vowel, 0, consonant, rng.uniform(0.1, 0.5))

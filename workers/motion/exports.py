@@ -10,6 +10,7 @@ from workers.errors import InputError
 from workers.motion.capture import Capture
 from workers.motion.motion import Motion
 from workers.npz import to_npz
+from workers.tables import defuse
 
 EXPORT_VERSION = 1
 ROWS_AT_ONCE = 1000
@@ -18,12 +19,8 @@ ROWS_AT_ONCE = 1000
 def csv_lines(motion: Motion) -> Iterator[str]:
     """A row a frame, in pieces. A missing point's cells are empty."""
     channels = [*"xyz"[: motion.dimensions], *(["filled"] if motion.filled is not None else [])]
-    # A spreadsheet would run a cell that starts like a formula, and joint names come from users' files.
-    joints = [
-        f"'{joint}" if joint.startswith(tuple("=+-@\t\r")) else joint for joint in motion.skeleton.joints
-    ]
     header = io.StringIO()
-    columns = [f"{joint}_{channel}" for joint in joints for channel in channels]
+    columns = [defuse(f"{joint}_{channel}") for joint in motion.skeleton.joints for channel in channels]
     csv.writer(header, lineterminator="\n").writerow(["frame", "time", "fps", "units", "up_axis", *columns])
     yield header.getvalue()
     for start in range(0, motion.frames, ROWS_AT_ONCE):

@@ -77,7 +77,6 @@ def _between_clusters(markers: Markers) -> dict[str, FloatArray]:
         for part, (above, below, share) in _CLUSTER_BLENDS.items():
             upper, lower = (clusters.get(name.replace("*", side[0])) for name in (above, below))
             if upper and lower:
-                centres[f"{side}_{part}"] = (1 - share) * np.mean(upper, axis=0) + share * np.mean(
-                    lower, axis=0
-                )
+                start, end = np.mean(upper, axis=0), np.mean(lower, axis=0)
+                centres[f"{side}_{part}"] = (1 - share) * start + share * end
     return centres

@@ -126,9 +126,8 @@ def _covariance(body: Body, frames: IntArray, view: View, known: slice) -> Float
     apart = np.abs(frames[:, None] - frames[known]) / body.fps
     mirrored = frames >= body.frames
     unmirrored = mirrored[:, None] == mirrored[known]
-    in_time = MOMENTUM * _matern(apart / MOMENTUM_SECONDS) + lately @ lately[known].T * np.exp(
-        -apart / LATELY_SECONDS
-    )
+    fading = np.exp(-apart / LATELY_SECONDS)
+    in_time = MOMENTUM * _matern(apart / MOMENTUM_SECONDS) + lately @ lately[known].T * fading
     return (
         always @ always[known].T
         + _matern(unlikeness) * (LIKENESS + UNMIRRORED_LIKENESS * unmirrored)

@@ -70,11 +70,8 @@ def fit_model(
 ) -> Model:
     """The fit is seeded by the run and the candidate alone, so whichever search asks gets the same model."""
     family, states, mixtures = candidate
-    seed = int(
-        np.random.SeedSequence([settings.seed, [*FAMILIES].index(family), states, mixtures]).generate_state(
-            1
-        )[0]
-    )
+    seeds = np.random.SeedSequence([settings.seed, [*FAMILIES].index(family), states, mixtures])
+    seed = int(seeds.generate_state(1)[0])
     shared = {"n_components": states, "n_iter": settings.em_steps, "tol": TOLERANCE, "random_state": seed}
     if family == "multinomial":
         centroids, symbols = kmeans(frames, mixtures, np.random.default_rng(seed))

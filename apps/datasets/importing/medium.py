@@ -36,5 +36,5 @@ def _medium_inside(files: Sequence[Entry], opener: Opener) -> Medium | None:
         with suppress(InputError), opener.as_file(entry.sources[0]) as path:
             if entry.suffix not in VIDEO_SUFFIXES:
                 read_motions(path)
-            return medium_of(path)
+            return medium_of(path, entry.suffix)
     return None

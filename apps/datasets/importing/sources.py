@@ -156,9 +156,7 @@ class Opener(ExitStack):
         if location not in self.archives:
             path = self.enter_context(self.locate(location))
             try:
-                archive = zipfile.ZipFile(
-                    path, metadata_encoding="utf-8"
-                )  # macOS writes UTF-8 without saying so
+                archive = zipfile.ZipFile(path, metadata_encoding="utf-8")  # macOS does not say that it is
             except UnicodeDecodeError:
                 archive = zipfile.ZipFile(path)
             self.archives[location] = self.enter_context(archive)

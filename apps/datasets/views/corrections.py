@@ -48,12 +48,8 @@ def correct(
 def undo(request: HttpRequest, pk: int) -> HttpResponse:
     """Withdraw the trim, the spans marked missing or the restoration."""
     clip = fetch_motion(request, pk)
-    start(
-        request,
-        clip.dataset,
-        [pk],
-        dict.fromkeys(request.POST.keys() & {"trim", "missing", "restore_seconds"}),
-    )
+    withdrawn = {name: None for name in ("trim", "missing", "restore_seconds") if name in request.POST}
+    start(request, clip.dataset, [pk], withdrawn)
     return redirect(clip)
 
 

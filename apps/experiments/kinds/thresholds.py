@@ -53,9 +53,6 @@ class SweepOptions(Options):
         if dataset.medium != Medium.AUDIO:
             del self.fields["after"]
 
-    def everyday_fields(self) -> list[forms.BoundField]:
-        return [self[name] for name in self.everyday if name in self.fields]
-
 
 @register
 class Thresholds(Experiment):

@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from apps.experiments import classification_report as parts
 from apps.experiments.models import Run
-from apps.experiments.report import Column, Plot, Report, Table, new_figure
+from apps.experiments.report import Column, Plot, Report, Table, level_line, new_figure
 from workers.names import listing
 
 CONDITIONS = {"clean": "Clean", "hall": "In a hall"}
@@ -69,7 +69,7 @@ def notes(run: Run) -> Iterator[str]:
     if result["training_only"]:
         yield f"Clips that were only trained on: {result['training_only']:,}."
     if result["left_out"]:
-        yield f"Clips left out: {len(result['left_out']):,}. The first is {result['left_out'][0]}"
+        yield parts.left_out_note(result["left_out"])
 
 
 def hall_note(result: Mapping[str, Any]) -> str:
@@ -104,7 +104,7 @@ def trials_plot(trials: list[Trial], classes: int) -> Plot:
         )
     layout = {
         "yaxis": {"title": "Balanced accuracy", "tickformat": ".0%", "range": [0, 1.02]},
-        "shapes": [parts.level_line(1 / classes, "Chance")],
+        "shapes": [level_line(1 / classes, "Chance")],
     }
     return Plot("listening", "As it listens", new_figure(bars, layout), "Whiskers are 95% intervals by song.")
 

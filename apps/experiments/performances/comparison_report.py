@@ -6,12 +6,11 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from apps.experiments.classification_report import level_line
 from apps.experiments.experiment import ClipRecord
 from apps.experiments.performances.findings import Findings
 from apps.experiments.performances.joint_plots import TIME_AXIS, joints_by_time
 from apps.experiments.performances.scale import Scale
-from apps.experiments.report import Column, Plot, Table, new_figure
+from apps.experiments.report import Column, Plot, Table, level_line, new_figure
 
 
 @dataclass(frozen=True)

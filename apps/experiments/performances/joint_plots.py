@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 import plotly.graph_objects as go
 
-from apps.experiments.classification_report import SHADES
 from apps.experiments.performances.scale import Scale
-from apps.experiments.report import Plot, as_text, named_axis, new_figure
+from apps.experiments.report import SHADES, Plot, as_text, named_axis, new_figure
 from workers.motion.motion import Motion
 from workers.types import FloatArray
 

@@ -6,10 +6,9 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from apps.experiments.classification_report import level_line
 from apps.experiments.performances.joint_plots import TIME_AXIS, error_axis
 from apps.experiments.performances.scale import Scale
-from apps.experiments.report import Plot, new_figure
+from apps.experiments.report import Plot, level_line, new_figure
 from workers.reconstruction.settings import FAMILIES, METRICS, PHASES, Candidate
 
 Result = Mapping[str, Any]

@@ -8,7 +8,7 @@ from statistics import median
 import plotly.graph_objects as go
 from django.utils.text import slugify
 
-from apps.experiments.report import Column, Plot, Table, as_text, named_axis, new_figure
+from apps.experiments.report import DIAGONAL, Column, Plot, Table, as_text, named_axis, new_figure
 from dancesite.downloads import csv_bytes
 
 MARKERS = ("circle", "square", "diamond")
@@ -112,7 +112,7 @@ def _against_published(title: str, rows: list[list[Measured]]) -> Plot:
     layout = {
         "xaxis": {"title": "Published", **scale},
         "yaxis": {"title": "Here", **scale},
-        "shapes": [{"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": {"dash": "dot", "width": 1}}],
+        "shapes": [DIAGONAL],
         "height": 440,
     }
     return Plot(

@@ -7,7 +7,7 @@ import numpy as np
 
 from apps.datasets.models import Medium
 from apps.experiments.classification import Classification
-from apps.experiments.classification_report import sharing_note
+from apps.experiments.classification_report import left_out_note, sharing_note
 from apps.experiments.style.sample import EVERY_CLIP, Sample
 from apps.jobs.workflow import Stage
 from workers.errors import InputError
@@ -136,6 +136,5 @@ class StyleValidation(Classification):
             yield sharing_note(result["shared"])
         if unlearnt := listing(map(spoken, result["unlearnt"])):
             yield f"Some folds test {unlearnt} with no clip of it to learn from."
-        if left_out := result["left_out"]:
-            which = f"{len(left_out):,} clips, such as " if len(left_out) > 1 else ""
-            yield f"Left out: {which}{left_out[0]}"
+        if result["left_out"]:
+            yield left_out_note(result["left_out"])

@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from apps.datasets.models import Medium
 from apps.experiments.models import Run
-from apps.experiments.report import Column, Plot, Report, Table, new_figure
+from apps.experiments.report import DIAGONAL, Column, Plot, Report, Table, new_figure
 
 AIM = 0.8
 """The paper's aim, for both accuracy and coverage."""
@@ -109,7 +109,7 @@ def reliability_plot(result: dict[str, Any]) -> Plot:
     layout = {
         "xaxis": {"title": "Confidence", **shares},
         "yaxis": {"title": "Accuracy", **shares},
-        "shapes": [{"type": "line", "x0": 0, "y0": 0, "x1": 1, "y1": 1, "line": {"dash": "dot", "width": 1}}],
+        "shapes": [DIAGONAL],
         "height": 440,
     }
     caption = "Above the diagonal the model is too modest; below it, too sure."

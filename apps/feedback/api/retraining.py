@@ -43,10 +43,8 @@ class ModelUpkeepViewSet(GuardedViewSet):
     @action(detail=True, methods=["post"])
     def promote(self, request: Any, pk: str) -> Response:
         """Put a version to use: a challenger, or an earlier one to roll back."""
-        model = self.get_object()
-        if not (
-            version := model.versions.filter(number=self.validated(PromotionSerializer)["version"]).first()
-        ):
+        model, number = self.get_object(), self.validated(PromotionSerializer)["version"]
+        if not (version := model.versions.filter(number=number).first()):
             raise InputError("The model has no such version.")
         versions.promote(version)
         return Response(self.get_serializer(version.model).data)

@@ -16,7 +16,6 @@ from apps.recognition.method import Card, Method, Verdict, loaded, register
 from apps.recognition.models import ModelVersion, Prediction
 from apps.recognition.music_report import Entry, message_of, recording_report
 from workers.audio.sound import Sound, sound_from_bytes
-from workers.evaluation.curves import accuracy_curve
 from workers.music.export import export
 from workers.music.listening import Answer, Outcome, listen, main_answer, timeline
 from workers.music.model import MusicModel
@@ -74,8 +73,6 @@ class MusicMethod(Method):
 def card_of(experiment: Music, names: list[str]) -> Card:
     run, result = experiment.job, experiment.job.result
     songs = {song_of(experiment.clips[position]) for position in result["usable"]}
-    hardest = result["trials"][-1]
-    guesses = experiment.stored_trials().trial(hardest["condition"], hardest["span"]).guesses()
     only_trained = (
         f", of which {result['training_only']:,} were never tested" if result["training_only"] else ""
     )
@@ -90,7 +87,6 @@ def card_of(experiment: Music, names: list[str]) -> Card:
             "Many songs suit several dances, and those far from strict tempo are often mistaken.",
         ],
         credits=[EAR_CREDIT],
-        curve=accuracy_curve(guesses),
         names=names,
     )
 

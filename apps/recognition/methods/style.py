@@ -12,7 +12,6 @@ from apps.recognition.method import Card, Method, Verdict, loaded, register
 from apps.recognition.models import ModelVersion, Prediction
 from apps.recognition.style_report import style_report
 from workers.errors import InputError
-from workers.evaluation.curves import accuracy_curve
 from workers.evaluation.fields import field_for
 from workers.motion.storage import motion_from_bytes
 from workers.names import spoken
@@ -111,5 +110,4 @@ def card_of(experiment: Style, sample: Sample) -> Card:
         protocol=" ".join(report.notes),
         scores=report.scores,
         limits=limits,
-        curve=accuracy_curve(experiment.guesses()),
     )

@@ -11,10 +11,10 @@ from apps.datasets.models import Medium
 from apps.datasets.playback import Video, playback
 from apps.jobs import lifecycle
 from apps.recognition.forms import ClassifyForm
-from apps.recognition.judging import NO_RATE
 from apps.recognition.method import method_of
 from apps.recognition.models import Prediction
 from apps.recognition.predicting import predict, predict_again
+from apps.recognition.reading import NO_RATE
 from apps.recognition.versions import usable_models
 from dancesite import storage
 from dancesite.downloads import stored_file

@@ -39,7 +39,7 @@ class Command(command.Command):
         if not file.is_file():
             raise InputError(f"There is no file at {file}.")
         with naming(file.name), command.progress_bar(f"Reading {file.name}") as progress:
-            medium = medium or medium_of(file)
+            medium = medium or medium_of(file, file.suffix)
             first, *others = read_clips(file, medium, {"fps": fps}, progress)
         if options["save"]:
             save(first, options["save"], is_alone=not others and medium == Medium.MOTION)

@@ -26,9 +26,8 @@ class Command(command.Command):
         if Queue.COMPUTE in queues:
             os.nice(10)  # people never wait behind a search
         os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's checks load every view
-        warnings.filterwarnings(
-            "ignore", category=SecurityWarning
-        )  # about root and pickles; we accept only JSON
+        # They are about root and pickles, and we accept only JSON.
+        warnings.filterwarnings("ignore", category=SecurityWarning)
         threading.Thread(target=keep_house, args=[queues], daemon=True).start()
         # The solo pool never forks: OpenMP hangs after a fork, and a forked task cannot start processes.
         quiet = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True, "quiet": True}

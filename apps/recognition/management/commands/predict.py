@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 
 from apps.accounts.sign_in import acting_user
 from apps.datasets.media import medium_of
-from apps.recognition.judging import read_one
 from apps.recognition.method import Verdict, method_of
 from apps.recognition.models import TrainedModel
+from apps.recognition.reading import read_one
 from apps.recognition.versions import find_model, starter_for
 from dancesite import command
 from workers.errors import InputError, naming
@@ -47,7 +47,7 @@ def judge_file(file: Path, user: User, model: TrainedModel | None, fps: float | 
     with naming(str(file)), command.progress_bar(f"Reading {file.name}") as progress:
         if not file.is_file():
             raise InputError("There is no such file.")
-        model = model or starter_for(user, medium_of(file))
+        model = model or starter_for(user, medium_of(file, file.suffix))
         assert model.champion
         clip = read_one(file, model.medium, {"fps": fps}, progress)
         return method_of(model.champion).judge(model.champion, clip, progress)

@@ -40,9 +40,8 @@ class Command(command.Command):
         recordings = defaultdict(list, music=list(sounds_in(music).values()))
         noise = sounds_in(crowds)
         for path, samples in (noise | sounds_in(other)).items():
-            recordings[next((kind for kind in ("speech", "applause") if kind in path.name), "noise")].append(
-                samples
-            )
+            kind = next((kind for kind in ("speech", "applause") if kind in path.name), "noise")
+            recordings[kind].append(samples)
         hall = Hall(list(sounds_in(rooms).values()), list(noise.values()))
         into.mkdir(parents=True, exist_ok=True)
         ear = pretrain(recordings, hall, songs=options["songs"])
