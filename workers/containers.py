@@ -24,6 +24,7 @@ def open_container(source: Path | IO[bytes]) -> Iterator["InputContainer"]:
     import av
 
     with source.open("rb") if isinstance(source, Path) else nullcontext(source) as file:
+        file.seek(0)  # an upload may have been looked at before
         try:
             with av.open(file, "r", container_options=_GUARDS, metadata_errors="replace") as container:
                 yield container

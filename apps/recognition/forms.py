@@ -16,13 +16,15 @@ class TrainingForm(forms.Form):
 
 class ClassifyForm(forms.Form):
     model = forms.ModelChoiceField(
-        TrainedModel.objects.none(), required=False, empty_label="The starter model that suits the file"
+        TrainedModel.objects.none(),
+        required=False,
+        empty_label="My newest that suits the file, or else the starter",
     )
     fps = forms.FloatField(
         label="Frames a second", required=False, help_text="In place of what the file says."
     )
     keep_audio = forms.BooleanField(
-        label="Keep the sound of music, so that it can be played back", required=False
+        label="Keep a song's sound, so that it can be played back", required=False
     )
     file = forms.FileField()
 

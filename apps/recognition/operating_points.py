@@ -22,10 +22,15 @@ def threshold_of(version: ModelVersion) -> float | None:
 
 
 def distinct_trade_offs(version: ModelVersion) -> list[list[float]]:
-    """Of thresholds that promise the same, the one in use stands, or else the most cautious."""
+    """The threshold in use, and those that are right more often than any that answers more."""
     in_use, rows = threshold_of(version), version.card.get("trade_offs", [])
     by_promise = {promise(*row[1:]): row for row in sorted(rows, key=lambda row: row[0] == in_use)}
-    return sorted(by_promise.values())
+    offered, best = [], -1.0
+    for threshold, coverage, accuracy in sorted(by_promise.values()):
+        if accuracy > best or threshold == in_use:
+            offered.append([threshold, coverage, accuracy])
+        best = max(best, accuracy)
+    return offered
 
 
 def promise_of(version: ModelVersion) -> str:

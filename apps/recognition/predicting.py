@@ -17,7 +17,7 @@ from apps.jobs import lifecycle
 from apps.jobs.attending import perform_here
 from apps.jobs.models import Job
 from apps.recognition.models import Prediction, TrainedModel
-from apps.recognition.versions import starter_for
+from apps.recognition.versions import starter_for, usable_models
 from apps.recognition.workflows import Predict
 from dancesite import storage
 from workers import limits
@@ -72,7 +72,14 @@ def predict(
     return prediction
 
 
-def predict_again(earlier: Prediction, model: TrainedModel | None, fps: float | None) -> Prediction:
+def own_model_for(owner: User, file: File) -> TrainedModel | None:
+    """Their newest of the file's medium. One that is only shared with them would report to its owner."""
+    assert file.file
+    medium = medium_of(file.file, suffix_of(file.name or ""))
+    return usable_models(owner).filter(owner=owner, starter=False, medium=medium).first()
+
+
+def predict_again(earlier: Prediction, model: TrainedModel, fps: float | None) -> Prediction:
     """The file that it kept, with another model or frame rate. One that had failed is replaced."""
     if not earlier.keeps_file:
         raise InputError("The sound was not kept; choose the file again.")
@@ -95,7 +102,6 @@ def wait_for(prediction: Prediction, seconds: float) -> None:
 def is_quick(file: IO[bytes], suffix: str, medium: str) -> bool:
     if medium == Medium.MOTION:
         return suffix not in VIDEO_SUFFIXES
-    file.seek(0)
     with suppress(InputError), open_container(file) as container:  # a small file can hold hours
         return stated_seconds(container) <= AT_ONCE_SECONDS
     return True

@@ -13,7 +13,7 @@ from apps.jobs import lifecycle
 from apps.recognition.forms import ClassifyForm
 from apps.recognition.method import method_of
 from apps.recognition.models import Prediction
-from apps.recognition.predicting import predict, predict_again
+from apps.recognition.predicting import own_model_for, predict, predict_again
 from apps.recognition.reading import NO_RATE
 from apps.recognition.versions import usable_models
 from dancesite import storage
@@ -29,11 +29,12 @@ def fetch_prediction(request: HttpRequest, pk: int) -> Prediction:
 def classify(request: SignedInRequest) -> HttpResponse:
     bound = (request.POST, request.FILES) if request.method == "POST" else ()
     models = usable_models(request.user)
-    chosen = request.GET.get("model") or models.filter(starter=False).first()
-    form = ClassifyForm(models, *bound, initial={"model": chosen})
+    form = ClassifyForm(models, *bound, initial={"model": request.GET.get("model")})
     if form.is_valid():
+        given = form.cleaned_data
         try:
-            return redirect(predict(request.user, **form.cleaned_data))
+            given["model"] = given["model"] or own_model_for(request.user, given["file"])
+            return redirect(predict(request.user, **given))
         except InputError as error:
             form.add_error(None, str(error))
     recent = Prediction.objects.visible_to(request.user)[:10]
@@ -48,9 +49,11 @@ def prediction(request: SignedInRequest, pk: int) -> HttpResponse:
     models = usable_models(request.user).filter(medium=model.medium)
     form = ClassifyForm(models, request.POST or None, initial=initial)
     del form.fields["file"]
+    form.fields["model"].empty_label = None  # type: ignore[attr-defined]
     if form.is_valid():
         try:
-            return redirect(predict_again(prediction, form.cleaned_data["model"], form.cleaned_data["fps"]))
+            chosen = form.cleaned_data["model"] or model
+            return redirect(predict_again(prediction, chosen, form.cleaned_data["fps"]))
         except InputError as error:
             form.add_error(None, str(error))
     context = {

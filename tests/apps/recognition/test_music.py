@@ -91,6 +91,11 @@ def test_thresholds_that_promise_the_same_are_offered_once(starter):
     assert [row[0] for row in distinct_trade_offs(starter.champion)] == [0.3, 0.5]
 
 
+def test_a_threshold_that_gains_nothing_is_offered_only_while_in_use(starter):
+    starter.champion.card["trade_offs"] = [[0, 1, 0.7], [0.4, 0.9, 0.7], [0.5, 0.8, 0.6], [0.6, 0.5, 0.8]]
+    assert [row[0] for row in distinct_trade_offs(starter.champion)] == [0, 0.5, 0.6]
+
+
 def test_folder_names_are_shown_as_a_dancer_writes_them(dataset, pages, api):
     import_files(dataset, song_files({"ChaChaCha": "chacha", "lindy_hop": "jive"}))
     run = finished_run(dataset, "music")

@@ -10,6 +10,7 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from apps.datasets.labelling import delete_clips
+from apps.feedback.retraining import copy_starter
 from apps.jobs import lifecycle
 from apps.recognition import versions
 from apps.recognition.models import Prediction, TrainedModel
@@ -17,6 +18,7 @@ from apps.recognition.predicting import predict
 from apps.recognition.training import create_training
 from tests.support.app import finished_run, import_files, work
 from tests.support.files import dance_file
+from tests.support.video import write_video
 from workers.errors import InputError
 from workers.motion.reading import read_motions
 from workers.motion.synthetic import synthetic_dance
@@ -76,6 +78,26 @@ def test_a_style_with_one_clip_is_learnt_by_the_model(dances):
 def test_a_paper_run_cannot_become_a_model(run):
     with pytest.raises(InputError, match="default recipe"):
         create_training(run.owner, run, "")
+
+
+def test_untouched_the_page_takes_ones_own_model_for_the_file_or_else_the_starter(owner, pages):
+    def judge_of_a_dance():
+        assert pages.get(reverse("classify")).context["form"]["model"].value() is None
+        page = pages.post(
+            reverse("classify"), {"file": SimpleUploadedFile("a.npz", dance_file())}, follow=True
+        )
+        return page.context["prediction"].version.model
+
+    motion = versions.starter_for(owner, "motion")
+    copy_starter(owner, versions.starter_for(owner, "audio"))
+    assert judge_of_a_dance() == motion
+    assert copy_starter(owner, motion) == judge_of_a_dance()
+
+
+def test_a_video_on_the_untouched_page_waits_for_the_motion_starter(pages, tmp_path):
+    video = write_video(tmp_path / "a.mp4", np.zeros((2, 32, 32, 3), np.uint8), [0, 40])
+    pages.post(reverse("classify"), {"file": SimpleUploadedFile("a.mp4", video.read_bytes())})
+    assert Prediction.objects.values_list("status", "version__model__medium").get() == ("queued", "motion")
 
 
 def test_a_short_clip_is_told_so(owner, pages):
