@@ -15,11 +15,10 @@ def duration(seconds: float | None) -> str:
     if not isinstance(seconds, int | float):
         return "–"
     if seconds < 9.95:
-        return f"{seconds:.1f} s".replace(".0", "")
+        return f"{seconds and max(seconds, 0.1):.1f} s".replace(".0", "")
     minutes, rest = divmod(round(seconds), 60)
-    if minutes < 1:
-        return f"{rest} s"
-    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+    amounts = {"min": minutes, "s": rest} if minutes < 60 else {"h": minutes // 60, "min": minutes % 60}
+    return " ".join(f"{amount} {unit}" for unit, amount in amounts.items() if amount)
 
 
 @register.filter

@@ -98,6 +98,10 @@ class Classification(Experiment):
             for position, fold, best, probabilities in sorted(self.job.result["predictions"])
         ]
 
+    @property
+    def has_mistakes(self) -> bool:
+        return any(each.predicted != each.clip.label for each in self.predictions)
+
     def guesses(self) -> Guesses:
         classes = self.job.result["classes"]
         return Guesses(

@@ -137,6 +137,10 @@ def kinds() -> dict[str, type[Experiment]]:
     }
 
 
+def kind_titles() -> dict[str, str]:
+    return {kind: experiment.title for kind, experiment in kinds().items()}
+
+
 def experiment_of(run: Run) -> Experiment:
     return kinds()[run.kind](run)
 

@@ -13,6 +13,7 @@ from apps.datasets.models import Dataset
 from dancesite.template_filters import option_value, words
 from workers.errors import InputError
 
+RECIPES = {"default": "Default recipe", "paper": "The paper's recipe"}
 YES, NO = ("true", "on", "yes", "1"), ("false", "off", "no", "0")
 
 

@@ -275,4 +275,4 @@ class Music(Classification):
         )
 
     def report(self) -> Report:
-        return music_report(self.job, self.repertoire.names)
+        return music_report(self.job, self.repertoire.names, self.has_mistakes)

@@ -25,10 +25,11 @@ class RestorationOptions(ClipOptions):
     everyday = ("clip", "longest_gap")
 
     longest_gap = forms.FloatField(
+        label="Longest gap in seconds",
         initial=LONGEST_RESTORED_SECONDS,
         min_value=0.01,
         max_value=LONGEST_RESTORABLE_SECONDS,
-        help_text="In seconds. Longer gaps stay gaps.",
+        help_text="Longer gaps stay gaps.",
     )
     rehearsals = forms.IntegerField(
         initial=10,

@@ -121,7 +121,7 @@ class Style(StyleValidation):
         result = self.job.result
         classes, scores = result["classes"], result["scores"]
         test_clips = reverse("run-clips", args=[self.job.pk])
-        links = {"Watch its mistakes": test_clips}
+        links = {"Watch its mistakes": test_clips} if self.has_mistakes else {}
         if self.options["recipe"] == "default":
             links = {"Train a model": reverse("train-model", args=[self.job.pk])} | links
         trained, tested = self.options["train_on"], self.options["test_on"]

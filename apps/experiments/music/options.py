@@ -6,7 +6,7 @@ from django import forms
 
 from apps.datasets.models import Dataset
 from apps.datasets.summary import summarise
-from apps.experiments.options import Choice, Names, Options, Suggesting, Switch
+from apps.experiments.options import RECIPES, Choice, Names, Options, Suggesting, Switch
 
 
 class MusicOptions(Options):
@@ -14,8 +14,8 @@ class MusicOptions(Options):
     only_with = dict.fromkeys(["study", "window", "cost"], ("recipe", "paper"))
 
     recipe = Choice(
-        {"default": "Default: built for the hall", "paper": "The paper's"},
-        help_text="Only the default recipe can become a model.",
+        RECIPES,
+        help_text="The default is built for the hall, and only it can become a model.",
     )
     dances = Choice(
         {"all": "All in the dataset", "paper": "The paper's five"},
@@ -35,7 +35,11 @@ class MusicOptions(Options):
         help_text="The SVM's cost: higher fits the songs more closely.",
     )
     folds = forms.IntegerField(
-        initial=10, min_value=2, max_value=20, help_text="Fewer are used where a dance has too few songs."
+        label="Most folds",
+        initial=10,
+        min_value=2,
+        max_value=20,
+        help_text="Fewer are used where a dance has too few songs.",
     )
     repeats = forms.IntegerField(
         initial=1,
@@ -44,6 +48,7 @@ class MusicOptions(Options):
         help_text="How often the songs are dealt into folds, with the next seed.",
     )
     training_only = Switch(
+        label="Learn from training-only clips",
         initial=True,
         help_text="Also learn from clips whose field “use” is “training”. They are never tested.",
     )

@@ -28,13 +28,15 @@ def trial_scores(result: Mapping[str, Any]) -> dict[str, str]:
     return scores | {"Chance": f"{1 / len(result['classes']):.1%}"}
 
 
-def music_report(run: Run, classes: Sequence[str]) -> Report:
+def music_report(run: Run, classes: Sequence[str], has_mistakes: bool) -> Report:
     result = run.result
     first, last = result["trials"][0], result["trials"][-1]
     test_clips = reverse("run-clips", args=[run.pk])
     links = (
         {"Train a model": reverse("train-model", args=[run.pk])} if run.options["recipe"] == "default" else {}
     )
+    if has_mistakes:
+        links["Hear its mistakes"] = test_clips
     sweep = reverse("new-run", args=[run.dataset_id], query={"kind": "thresholds", "run": run.pk})
     confusion = parts.confusion_plot(classes, result["whole_songs"], test_clips)
     return Report(
@@ -43,7 +45,7 @@ def music_report(run: Run, classes: Sequence[str]) -> Report:
         f"in a noisy hall; chance is {1 / len(classes):.0%}.",
         scores=trial_scores(result),
         notes=list(notes(run)),
-        links=links | {"Hear its mistakes": test_clips, "Sweep its thresholds": sweep},
+        links=links | {"Sweep its thresholds": sweep},
         plots=[
             replace(trials_plot(result["trials"], len(classes)), wide=True),
             replace(confusion, title="What whole songs were taken for"),

@@ -108,6 +108,7 @@ class PerformanceExperiment(Experiment):
         mean, largest = (
             self.scale.text(self.job.result["rig"][key]) for key in ("mean_error", "largest_error")
         )
+        rig_error = f"{mean} on average and {largest} at most"
         is_outdated = self.present_clip and not self.unchanged_clip
         return Report(
             answer=findings.answer(),
@@ -117,8 +118,7 @@ class PerformanceExperiment(Experiment):
             tables=list(findings.tables()),
             links=self.next_steps(),
             template="experiments/performances/result.html",
-            context={"product": self.product, "rig_error": f"{mean} on average and {largest} at most"}
-            | context,
+            context={"product": self.product, "rig_error": rig_error, **context},
         )
 
     def next_steps(self) -> dict[str, str]:

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from apps.experiments.options import Choice, Names, Switch
+from apps.experiments.options import RECIPES, Choice, Names, Switch
 from apps.experiments.performances.choosing import ClipOptions
 from workers.reconstruction.settings import FAMILIES, METRICS, ModelSettings, SearchSettings
 
@@ -28,10 +28,7 @@ class ModellingOptions(ClipOptions):
     everyday = ("clip", "recipe", "minutes")
     only_with = {"bits_per_second": ("recipe", "default")}
 
-    recipe = Choice(
-        {"default": "Dancesite's", "paper": "The paper's"},
-        help_text="Dancesite's does better on movement that it has not seen.",
-    )
+    recipe = Choice(RECIPES, help_text="The default does better on movement that it has not seen.")
     minutes = forms.FloatField(
         label="Time budget",
         initial=None,
@@ -41,6 +38,7 @@ class ModellingOptions(ClipOptions):
         help_text="Minutes of computing for the search, summed over the workers. Left empty, no limit.",
     )
     bits_per_second = forms.FloatField(
+        label="Bits a second",
         initial=None,
         required=False,
         min_value=1,

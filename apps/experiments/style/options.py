@@ -9,7 +9,7 @@ from django import forms
 from apps.datasets.labelling import field_name
 from apps.datasets.models import Dataset
 from apps.datasets.summary import summarise
-from apps.experiments.options import Choice, Names, Options, Suggesting, Switch
+from apps.experiments.options import RECIPES, Choice, Names, Options, Suggesting, Switch
 from apps.experiments.style.sample import subset_in_words
 from workers.style.classifiers import CLASSIFIERS
 from workers.style.default_recipe import DefaultRecipe
@@ -34,6 +34,7 @@ class FoldOptions(Options):
         "“auto” tests on dancers and choreographies that it has not seen; “none” lets them be shared.",
     )
     folds = forms.IntegerField(
+        label="Most folds",
         initial=5,
         min_value=2,
         max_value=20,
@@ -71,7 +72,7 @@ class RecipeOptions(Options):
     only_with = dict.fromkeys(PAPER_OPTIONS, ("recipe", "paper"))
 
     recipe = Choice(
-        {"default": "Default recipe", "paper": "The paper's recipe"},
+        RECIPES,
         help_text="The default is made for dancers it has not seen, and can become a model. "
         "The paper is Hamscher et al., on Laban-inspired features.",
     )

@@ -6,7 +6,7 @@ from apps.accounts.access import SignedInRequest
 from apps.datasets.models import Dataset
 from apps.datasets.summary import summarise
 from apps.experiments.demo import Demo
-from apps.experiments.experiment import experiment_of
+from apps.experiments.experiment import experiment_of, kind_titles
 from apps.experiments.models import BULKY_FIELDS, Run
 from apps.jobs import lifecycle
 from apps.jobs.models import Job, Status
@@ -20,14 +20,14 @@ def dashboard(request: HttpRequest) -> HttpResponse:
     context = {
         "cards": [(dataset, summarise(dataset)) for dataset in datasets[:6]],
         "runs": recent,
+        "kinds": kind_titles(),
+        "busy": any(run.is_active for run in recent),
         "latest": latest,
         "draw_report": lambda: experiment_of(latest).report() if latest else None,
         "demo": Job.objects.visible_to(request.user).filter(kind=Demo.kind).first(),
         "has_demo": datasets.filter(synthetic=True).exists(),
     }
-    return render(
-        request, "experiments/dashboard.html", context | {"busy": any(run.is_active for run in recent)}
-    )
+    return render(request, "experiments/dashboard.html", context)
 
 
 @require_POST

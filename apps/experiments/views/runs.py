@@ -11,7 +11,7 @@ from apps.datasets.dances import label_names
 from apps.datasets.models import Dataset
 from apps.experiments.classification import Classification
 from apps.experiments.comparison import MOST_COMPARED, Comparison
-from apps.experiments.experiment import experiment_of, kinds
+from apps.experiments.experiment import experiment_of, kind_titles
 from apps.experiments.exports import export_response, exports
 from apps.experiments.filters import ORDERS, RunFilter
 from apps.experiments.models import BULKY_FIELDS, Run
@@ -31,7 +31,7 @@ def run_list(request: HttpRequest) -> HttpResponse:
         "page": page,
         "busy": any(run.is_active for run in page),
         "datasets": Dataset.objects.visible_to(request.user).values_list("pk", "name"),
-        "kinds": {kind: experiment.title for kind, experiment in kinds().items()},
+        "kinds": kind_titles(),
         "orders": ORDERS,
         "statuses": [choice for choice in Status.choices if choice[0] != Status.DRAFT],
     }

@@ -35,6 +35,7 @@ def test_untouched_options_run_the_default_recipe_and_offer_a_model(dances, page
     assert (run.summary["accuracy"], run.summary["left_out"]) == (1, 1)
     page = pages.get(run.get_absolute_url()).text
     assert "too short to judge" in page
+    assert "Watch its mistakes" not in page
     assert reverse("train-model", args=[run.pk]) in page
 
 
