@@ -11,7 +11,11 @@ OTHER_PAGES = ["Datasets", "Models", "Queues", "Account"]
 def test_the_demo_fills_the_dashboard_with_every_method(page, server):
     page.goto(server.link)
     page.get_by_role("button", name="Try the demo").click()
-    expect(page.get_by_role("link", name="All runs")).to_be_visible()
+    all_runs = page.get_by_role("link", name="All runs")
+    before_reloading = all_runs.element_handle()
+    all_runs.focus()
+    before_reloading.wait_for_element_state("hidden")
+    expect(all_runs).to_be_focused()
     for name in OTHER_PAGES:
         page.get_by_role("link", name=name, exact=True).click()
         check_page(page)

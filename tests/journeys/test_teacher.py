@@ -90,7 +90,7 @@ def review_and_retrain(page):
     page.keyboard.press("a")
     expect(page.get_by_text("0 waiting")).to_be_visible()
 
-    page.get_by_role("button", name="Retrain School").click()
+    page.get_by_role("button", name="Retrain “School”").click()
     expect(page.locator(".answer")).to_contain_text("Version 2 was not put to use.")
     check_page(page)
     page.get_by_role("button", name="Use version 2 anyway").click()
