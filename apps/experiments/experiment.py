@@ -67,7 +67,7 @@ class Experiment(Workflow[Run]):
     """What it answers, for the page on which a kind is chosen."""
     media: ClassVar[tuple[str, ...]]
     options_form: ClassVar[type[Options]]
-    rank: ClassVar[int] = 0
+    rank: ClassVar[int] = 100
     """Kinds are listed from the lowest rank, and the first that suits a dataset is offered first."""
     demos: ClassVar[Sequence[dict[str, Any]]] = ()
     """The options of each run that the demo starts on its synthetic dataset."""

@@ -51,6 +51,7 @@ class Music(Classification):
     question = "Which dance fits this music, at home and in a noisy hall?"
     media = (Medium.AUDIO,)
     options_form = MusicOptions
+    rank = 0
 
     @classmethod
     def choose_clips(cls, dataset: Dataset, options: dict[str, Any]) -> QuerySet[Clip]:

@@ -42,6 +42,7 @@ class Style(StyleValidation):
     title = "Style classification"
     question = "Which style is this dancer dancing, and why?"
     options_form = StyleOptions
+    rank = 0
     demos = ({"recipe": "paper"}, {"recipe": "default"})
 
     @cached_property
