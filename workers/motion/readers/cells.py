@@ -6,10 +6,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
+import numpy as np
+
 from workers.errors import InputError
+from workers.types import FloatArray
 
 BLANKS = frozenset({"", "-", "--", "?", "na", "n/a", "#n/a", "null", "none", "missing", "<na>"})
 WORDS = {"true": 1.0, "false": 0.0, "tracked": 2.0, "inferred": 1.0, "nottracked": 0.0}
+DAY = 24 * 3600
 CLOCK = re.compile(r"(?:(\d+):)?(\d+):(\d+(?:[.,]\d+)?)")
 
 
@@ -71,3 +75,9 @@ def moment(text: str, may_be_name: bool = False) -> float:
         re.findall(r"\d{1,18}", re.sub(r"\.\w{2,4}$", "", text)) if may_be_name and "#" not in text else []
     )
     return float(digits[-1]) if digits else math.nan
+
+
+def past_midnight(seconds: FloatArray) -> FloatArray:
+    """Times of day that count on where the clock starts again within a minute of 24:00."""
+    steps = np.diff(seconds, prepend=seconds[0])
+    return seconds + DAY * np.cumsum((steps > -DAY) & (steps < 60 - DAY))

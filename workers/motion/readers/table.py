@@ -12,7 +12,7 @@ from workers.errors import InputError
 from workers.motion.capture import Capture
 from workers.motion.corrections import UP_AXES, Corrections
 from workers.motion.readers.bare_numbers import capture_from_points, capture_from_rows
-from workers.motion.readers.cells import is_numeric, moment, number
+from workers.motion.readers.cells import is_numeric, moment, number, past_midnight
 from workers.motion.readers.columns import capture_from_channels
 from workers.motion.readers.pose_table import PoseTable, parse_table
 from workers.motion.readers.vocabulary import UNITS, role
@@ -95,6 +95,8 @@ def _clock(table: PoseTable, kind: str) -> FloatArray | None:
             raise InputError(
                 f"Line {table.lines[row]:,}: {cells[row][:40]!r} is not a {kind}; give a number."
             )
+    if ":" in cells[0]:
+        values = past_midnight(values)
     return values if len(np.unique(values[np.isfinite(values)])) > 1 else None
 
 

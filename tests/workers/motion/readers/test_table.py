@@ -1,8 +1,11 @@
+from datetime import datetime, timedelta
+
 import openpyxl
 import pytest
 
 from workers.errors import InputError
 from workers.motion.reading import read_motions
+from workers.motion.synthetic import synthetic_dance
 
 
 def text(rows, separator=","):
@@ -175,3 +178,13 @@ def test_a_bad_cell_is_named(read, wide):
     wide[7][4] = "oops"
     with pytest.raises(InputError, match="Line 8, column 5: 'oops' is not a number"):
         read("a.csv", text(wide))
+
+
+@pytest.mark.parametrize("spelling", ["%d/%m/%Y %H:%M:%S.%f", "%H:%M:%S.%f", "%Y-%m-%dT%H:%M:%S.%f"])
+def test_a_dance_across_midnight_is_one_clip(tmp_path, spelling):
+    poses, start = synthetic_dance("Sway", 0, 0, seconds=4), datetime(2024, 12, 30, 23, 59, 58)
+    rows = [["time", *(f"{joint}_{axis}" for joint in poses.skeleton.joints for axis in "xyz")]]
+    for frame, pose in enumerate(poses.positions):
+        rows.append([(start + timedelta(seconds=frame / 30)).strftime(spelling), *map(str, pose.ravel())])
+    (path := tmp_path / "ball.csv").write_text("\n".join(map(",".join, rows)))
+    assert [(each.motion.frames, each.motion.fps) for each in read_motions(path)] == [(120, 30)]
