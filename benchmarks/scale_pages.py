@@ -5,7 +5,6 @@ import random
 import tracemalloc
 import uuid
 from datetime import date, timedelta
-from functools import partial
 
 import numpy as np
 from django.db import connection, transaction
@@ -98,7 +97,7 @@ def addresses() -> dict[str, dict[str, str]]:
 
 
 def measure(client: Client, address: str) -> str:
-    took = seconds(partial(client.get, address), 7)
+    took = seconds(lambda: client.get(address).getvalue(), 7)
     tracemalloc.start()
     with CaptureQueriesContext(connection) as queries:
         response = client.get(address)
