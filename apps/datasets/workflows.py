@@ -76,7 +76,8 @@ class Correct(Workflow[Correction]):
     def plan(self) -> Plan:
         (checksums,) = yield Stage("Finding the files", [Call(self.find_files)], until=0.03)
         calls = [Call(self.correct, checksums=batch) for batch in in_batches(checksums)]
-        failures = list(chain(*(yield Stage("Reading the files again", calls, until=1))))
+        queue = Queue.COMPUTE if self.job.changes.get("restore_seconds") else self.queue
+        failures = list(chain(*(yield Stage("Reading the files again", calls, until=1, queue=queue))))
         return {"files": len(checksums), "failures": failures}
 
     def find_files(self) -> list[str]:

@@ -22,7 +22,7 @@ class Demo(Workflow[Job]):
         generated = yield Stage("Generating synthetic clips", calls, until=0.5)
         datasets = dict(zip(DEMOS, generated, strict=True))
         sweeping = Call(self.sweep, dataset=datasets[Medium.AUDIO])
-        yield Stage("Learning the synthetic songs", [sweeping], until=1)
+        yield Stage("Learning the synthetic songs", [sweeping], until=1, queue=Queue.COMPUTE)
         return {"datasets": generated}
 
     def generate(self, medium: str) -> int:

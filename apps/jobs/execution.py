@@ -143,7 +143,7 @@ class Attempt:
 
     def begin(self, stage: Stage, workflow: Workflow[Any]) -> None:
         job = workflow.job
-        shared = {"job_id": job.pk, "stage": self.step.stage, "queue": workflow.queue}
+        shared = {"job_id": job.pk, "stage": self.step.stage, "queue": stage.queue or workflow.queue}
         steps = Step.objects.bulk_create(
             Step(position=position, action=call.action, arguments=call.arguments, **shared)
             for position, call in enumerate(stage.calls, start=1)

@@ -33,6 +33,8 @@ class Stage:
     """The share of the job that is done when this stage ends."""
     preview: dict[str, Any] = field(default_factory=dict)
     """Stands as the job's result meanwhile, for live plots."""
+    queue: str = ""
+    """In place of the workflow's, so that a quick job's one slow stage holds nobody up."""
 
 
 Plan = Generator[Stage, list[Any], dict[str, Any]]

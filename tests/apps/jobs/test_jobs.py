@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from apps.jobs import execution, lifecycle, recovery
 from apps.jobs.attending import perform_next
-from apps.jobs.models import Job, Status, Step
+from apps.jobs.models import Job, Queue, Status, Step
 from apps.jobs.workflow import Call, Stage, Workflow, register
 from dancesite import storage
 from dancesite.logs import NameTheJob
@@ -27,7 +27,8 @@ class SumOfSquares(Workflow):
     def plan(self):
         squares = yield Stage("Squaring", [Call(self.square, number=n) for n in (1, 2, 3)], until=0.6)
         yield Stage("Nothing", [], until=0.6)
-        (total,) = yield Stage("Adding", [Call(self.add, numbers=squares)], 1, preview={"squares": squares})
+        adding = [Call(self.add, numbers=squares)]
+        (total,) = yield Stage("Adding", adding, 1, preview={"squares": squares}, queue=Queue.IMPORTS)
         return {"total": total}
 
     def square(self, number):
@@ -185,3 +186,10 @@ def test_log_lines_carry_the_job(job, during, caplog):
 def test_the_queues_page_shows_what_waits(job, admin_client):
     queues = admin_client.get("/queues/").context["queues"]
     assert {queue["name"]: queue["waiting"] for queue in queues} == {"Compute": 1, "Imports": 0}
+
+
+def test_a_stage_may_use_another_queue(job):
+    while first_waiting(job).action != "add":
+        perform_next(job.pk)
+    queues = dict(job.steps.filter(position__gt=0).values_list("action", "queue"))
+    assert queues == {"square": Queue.COMPUTE, "add": Queue.IMPORTS}
