@@ -19,7 +19,7 @@ from workers.errors import InputError
 from workers.motion.capture import Capture
 from workers.motion.corrections import Corrections
 from workers.motion.naming import canonical_names
-from workers.motion.readers.cells import moment
+from workers.motion.readers.cells import moment, past_midnight
 from workers.motion.readers.json_points import capture_from_poses, is_number, is_point, pose_size
 from workers.motion.readers.vocabulary import UNITS, role
 from workers.tables import read_text
@@ -232,17 +232,19 @@ def _scores(poses: list[Found], joints: int) -> FloatArray | None:
 
 def _clock(poses: list[Found], kind: str, level: int) -> FloatArray | None:
     """Each pose's frame, time or person, if every pose has one and they are not all the same."""
-    values = []
+    values, times_of_day = [], False
     for found in poses:
         value: Any = found.facts.get(kind)
         if isinstance(value, list) and len(value) == found.lengths[level]:
             value = value[found.indices[level]]
         if isinstance(value, str):
-            value = moment(value, may_be_name=True)
+            value, times_of_day = moment(value, may_be_name=True), ":" in value
         if not is_number(value) or not abs(value) < 1e19:
             return None
         values.append(value)
-    return np.array(values, float) if len(set(values)) > 1 else None
+    if len(set(values)) < 2:
+        return None
+    return past_midnight(np.array(values, float)) if times_of_day else np.array(values, float)
 
 
 def _positive(value: Any) -> float:

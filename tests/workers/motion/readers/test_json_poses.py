@@ -1,13 +1,16 @@
 import io
 import json
 import zipfile
+from datetime import datetime, timedelta
 
 import numpy as np
 import pytest
 
 from workers.errors import InputError
 from workers.motion.frame_files import group_frames
+from workers.motion.reading import read_motions
 from workers.motion.skeletons import COCO_JOINTS
+from workers.motion.synthetic import synthetic_dance
 
 
 def named(pose):
@@ -113,3 +116,13 @@ def test_frame_files_are_grouped_by_clip():
         "x/1.json",
     ]
     assert group_frames(paths) == {"x/a": paths[1::-1], "x/b": [paths[2]], "y": [paths[3]]}
+
+
+def test_a_dance_across_midnight_keeps_its_order(tmp_path):
+    poses, start = synthetic_dance("Sway", 0, 0, seconds=4), datetime(2024, 12, 30, 23, 59, 58)
+    frames = [
+        {"time": f"{start + timedelta(seconds=frame / 30):%H:%M:%S.%f}", "keypoints": pose.tolist()}
+        for frame, pose in enumerate(poses.positions)
+    ]
+    (path := tmp_path / "ball.json").write_text(json.dumps(frames))
+    assert [(each.motion.frames, each.motion.fps) for each in read_motions(path)] == [(120, 30)]
