@@ -104,8 +104,11 @@ class Feedback(models.Model):
     class Meta:
         ordering = ["-pk"]
         verbose_name_plural = "feedback"
-        indexes = [  # the rows are wide, and lists count them on every page
-            models.Index(fields=["review", "verdict", "version", "reviewed_label"], name="feedback_by_review")
+        indexes = [  # the rows are wide, and lists count them and the queue ranks them on every page
+            models.Index(
+                fields=["review", "verdict", "version", "reviewed_label", "confidence", "recording_until"],
+                name="feedback_by_review",
+            )
         ]
 
     def __str__(self) -> str:

@@ -150,7 +150,7 @@ class Retrain(Workflow[Retraining]):
         return replace(
             card,
             protocol="Balanced accuracy on feedback that it did not learn from. "
-            f"Version {number}'s card has the cross-validation, to which the limits below refer.",
+            f"Version {number}'s card has the cross-validation, to which the figures below refer.",
             scores=scores,
         )
 

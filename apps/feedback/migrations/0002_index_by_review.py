@@ -15,7 +15,8 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="feedback",
             index=models.Index(
-                fields=["review", "verdict", "version", "reviewed_label"], name="feedback_by_review"
+                fields=["review", "verdict", "version", "reviewed_label", "confidence", "recording_until"],
+                name="feedback_by_review",
             ),
         ),
     ]
