@@ -25,9 +25,7 @@ def sign_in_by_link(request: HttpRequest, pk: int, token: str) -> HttpResponse:
             return render(request, "accounts/use_link.html", {"invited": user})
         login(request, user, backend="django.contrib.auth.backends.ModelBackend")
     elif not request.user.is_authenticated:
-        messages.error(
-            request, "That link has been used or has lapsed. `dancesite sign_in_link` prints a new one."
-        )
+        messages.error(request, "That link has been used or has lapsed.")
     return redirect("dashboard")
 
 

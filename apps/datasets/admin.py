@@ -51,6 +51,10 @@ class ClipAdmin(GuardedAdmin):
 
     exclude = ["upload", "suffix", "content"]
 
+    def get_changelist_form(self, request: HttpRequest, **kwargs: Any) -> Any:
+        named = {"label": forms.TextInput({"aria-label": "Label"})}  # the list gives its inputs no <label>
+        return super().get_changelist_form(request, widgets=named, **kwargs)
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False  # clips come from uploads
 

@@ -46,3 +46,8 @@ def test_an_official_aist_file(installation, samples):
     file = samples / "motion_formats" / "gBR_sBM_cAll_d04_mBR0_ch01.pkl"
     assert installation.json("import_clips", file, "--dataset", "AIST++")["imported"] == 1
     assert installation.json("inspect_clip", file)["frames"] == 720
+
+
+def test_help_lists_our_commands_before_djangos(installation):
+    text = installation.command("--help").stdout
+    assert text.index("import_clips") < text.index("train_model") < text.index("changepassword")

@@ -206,6 +206,8 @@ class Reconstruction(PerformanceExperiment):
 
     def live_plots(self) -> Sequence[Plot]:
         preview = self.job.result
+        if not preview["trials"]:
+            return []
         return [
             modelling_plots.generations_plot(preview["searches"]),
             modelling_plots.candidates_plot(preview["trials"]),

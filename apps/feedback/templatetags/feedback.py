@@ -5,7 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.template import Library
 
-from apps.feedback.labellers import labellers_of
+from apps.feedback.labellers import is_labeller, labellers_of
 from apps.feedback.models import Feedback
 from apps.feedback.retraining import lessons_for
 from apps.recognition.models import Prediction, TrainedModel
@@ -13,6 +13,7 @@ from apps.recognition.models import Prediction, TrainedModel
 LISTED_RETRAININGS = 5
 
 register = Library()
+register.filter(is_labeller)
 
 
 @register.inclusion_tag("feedback/verdict.html")

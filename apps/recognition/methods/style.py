@@ -66,7 +66,7 @@ class StyleMethod(Method):
             return Verdict(None, 0, answered=False, message=str(error), probabilities={})
         probabilities = {style: round(chance, 4) for style, chance in judgement.probabilities.items()}
         confidence = probabilities[judgement.style]
-        answer = f"{spoken(judgement.style)}, with {min(confidence, 0.99):.0%} confidence."
+        answer = f"{spoken(judgement.style)}, with {confidence:.0%} confidence."
         return Verdict(
             label=judgement.style,
             confidence=confidence,

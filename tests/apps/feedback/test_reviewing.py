@@ -126,6 +126,8 @@ def test_a_labeller_reviews_what_is_assigned_and_does_nothing_else(give, model, 
     lee.post(f"{QUEUE}?item={item.pk}", {"label": "jive"})
     assert (reviews(item), lee.get("/account/").status_code) == ([("accepted", "jive")], 200)
 
+    assert "/datasets/" not in lee.get("/account/").text
+
     for address in ("/", "/datasets/", "/listen/", "/field/", "/admin/", model.get_absolute_url()):
         assert lee.get(address).url == QUEUE
     for address in (
