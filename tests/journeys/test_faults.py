@@ -29,6 +29,18 @@ def start_run(server, dataset):
     return address
 
 
+def kill_workers_if_busy(server):
+    """They are frozen while we look, since between two steps they have nothing to lose."""
+    workers = server.workers()
+    for worker in workers:
+        worker.suspend()
+    script = "from apps.jobs.recovery import claimed_steps; print(claimed_steps().count())"
+    busy = int(server.command("shell", "--verbosity", 0, "--command", script).stdout)
+    for worker in workers:
+        worker.send_signal(signal.SIGKILL if busy else signal.SIGCONT)
+    return busy
+
+
 def numbers(server, address):
     server.finished(address)
     return server.api("GET", f"{address}files/result.json")
@@ -40,8 +52,7 @@ def test_a_run_survives_kills_and_restarts_with_the_same_numbers(server, service
     assert requests.get(f"{server.url}/healthz").json() == {"database": True, "broker": True, "workers": 2}
 
     run = start_run(server, dataset)
-    for worker in server.workers():
-        worker.kill()
+    wait_for(lambda: kill_workers_if_busy(server))
     wait_for(lambda: "lost its worker" in server.log.read_text())
 
     processes = server.descendants()
