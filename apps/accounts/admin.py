@@ -6,10 +6,12 @@ from django.contrib.auth.admin import GroupAdmin, UserAdmin
 from django.contrib.auth.models import Group, User
 from django.db.models import ManyToManyField, QuerySet
 from django.http import HttpRequest
+from rest_framework.authtoken.admin import TokenProxy
 
 from apps.accounts.sign_in import sign_in_path
 
 admin.site.site_header = admin.site.site_title = "Dancesite admin"
+admin.site.unregister(TokenProxy)  # each user sees and renews their own, under Account
 admin.site.unregister([Group, User])
 admin.site.register(Group, GroupAdmin, filter_horizontal=[])  # that widget fails screen readers
 

@@ -30,12 +30,17 @@ class ClipAdminForm(forms.ModelForm):
         return fields
 
 
+class LabelFilter(admin.AllValuesFieldListFilter):
+    def choices(self, changelist: Any) -> Any:
+        return (each | {"display": each["display"] or "No label"} for each in super().choices(changelist))
+
+
 @admin.register(Clip)
 class ClipAdmin(GuardedAdmin):
     form = ClipAdminForm
     list_display = ["name", "dataset", "label", "seconds"]
     list_editable = ["label"]
-    list_filter = [("dataset", admin.RelatedOnlyFieldListFilter), "label"]
+    list_filter = [("dataset", admin.RelatedOnlyFieldListFilter), ("label", LabelFilter)]
     list_select_related = ["dataset"]
     search_fields = ["name", "path", "label"]
     readonly_fields = [

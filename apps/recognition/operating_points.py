@@ -27,9 +27,9 @@ def distinct_trade_offs(version: ModelVersion) -> list[list[float]]:
     by_promise = {promise(*row[1:]): row for row in sorted(rows, key=lambda row: row[0] == in_use)}
     offered, best = [], -1.0
     for threshold, coverage, accuracy in sorted(by_promise.values()):
-        if accuracy > best or threshold == in_use:
+        if round(accuracy, 2) > best or threshold == in_use:
             offered.append([threshold, coverage, accuracy])
-        best = max(best, accuracy)
+        best = max(best, round(accuracy, 2))  # as the page shows it
     return offered
 
 

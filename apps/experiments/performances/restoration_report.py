@@ -12,7 +12,8 @@ from apps.experiments.performances.joint_plots import error_axis, joints_by_time
 from apps.experiments.performances.scale import Scale
 from apps.experiments.report import Plot, new_figure
 
-OBSERVED_TO_FILLED = ["rgba(128, 128, 128, 0.2)", "#cc79a7"]
+OBSERVED_TO_FILLED = [(0, "rgba(128, 128, 128, 0.2)"), (0.01, "#dca1c1"), (1, "#cc79a7")]
+"""Pink from the first filled point, or a long capture's short gaps would not show."""
 METHODS = {"restored": "Restored", "linear": "Straight line"}
 
 
