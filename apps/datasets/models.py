@@ -195,6 +195,7 @@ class Clip(models.Model):
         indexes = [
             models.Index(fields=["dataset", "name"]),
             models.Index(fields=["dataset", "label", "name"]),
+            models.Index(fields=["dataset"], condition=~models.Q(questions=[]), name="clips_waiting"),
         ]
         constraints = [
             models.UniqueConstraint(fields=["dataset", "checksum", "part"], name="one_clip_per_file")
