@@ -1,4 +1,4 @@
-"""Synthetic files for `scale`, written one at a time: a child's peak memory starts from ours."""
+"""Synthetic files for `scale`."""
 
 import shutil
 import wave

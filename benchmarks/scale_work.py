@@ -1,7 +1,7 @@
 """The part of `scale` that does each kind of long work, by command and through the API and the queue."""
 
-import os
 import subprocess
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -19,6 +19,12 @@ IMPORTS = {"Clips": "clips.zip", "Songs": "songs.zip", "Capture": "capture.npz",
 RUNS = {"style": "Clips", "music": "Songs", "restoration": "Capture", "reconstruction": "Capture"}
 TRAINED = ("style", "music")
 CLASSIFIED = ("capture.npz", "evening.wav")
+PRINT_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+"""Starts a command from a small process, since a child's peak memory starts from its parent's size."""
 
 
 def figure(took: float, peak: int) -> str:
@@ -28,11 +34,9 @@ def figure(took: float, peak: int) -> str:
 def by_command(site: Product, inputs: Path) -> dict[str, str]:
     def measure(*arguments: object) -> str:
         start = time.perf_counter()
-        command = [*site.program, *map(str, arguments)]
-        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-        _, status, usage = os.wait4(subprocess.Popen(command, env=site.environment, **quiet).pid, 0)
-        assert status == 0, command
-        return figure(time.perf_counter() - start, usage.ru_maxrss * 1024)
+        command = [sys.executable, "-S", "-c", PRINT_PEAK, *site.program, *map(str, arguments)]
+        printed = subprocess.run(command, env=site.environment, capture_output=True, check=True).stdout
+        return figure(time.perf_counter() - start, int(printed.split()[-1]) * 1024)
 
     figures = {}
     for dataset, file in IMPORTS.items():
