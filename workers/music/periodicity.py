@@ -1,5 +1,7 @@
 """How a stretch of sound repeats, and what that looks like within the bar at every possible tempo."""
 
+from functools import cache
+
 import numpy as np
 
 from workers.music.filters import FilterBank
@@ -20,12 +22,6 @@ BEATS = np.sort(np.r_[_subdivisions, 1 + _subdivisions, _bars, 1 / 8, 7 / 8, 9 /
 BEAT_LAGS = 60 / TEMPI[:, None] * BEATS * FRAME_RATE
 BEAT_BLUR = 0.6 + 0.006 * BEAT_LAGS
 LEAST_WEIGHT = 1e-6
-_spreads = np.abs(np.arange(LAGS)[:, None] - BEAT_LAGS[:, None]) / BEAT_BLUR[:, None]
-_near = np.exp(-0.5 * _spreads.clip(max=6) ** 2)
-_near[_near < LEAST_WEIGHT] = 0  # denormal numbers would slow every product down
-AT_BEATS = (_near / np.maximum(_near.sum(axis=1, keepdims=True), 1)).astype(np.float32)
-"""Reads a correlation at `BEATS` for each tempo, shape (tempi, lags, beats)."""
-_at_beats = FilterBank(np.hstack(list(AT_BEATS)), blocks=12)
 
 _tuned = (BAND_HERTZ > 200) & (BAND_HERTZ < 2200)
 PITCH_CLASSES = (
@@ -41,6 +37,20 @@ OVERLAP_DAMPING = 1.25
 """Dividing by the overlap alone would blow up the longest lags, which rest on a few frames."""
 LEAST_HARMONY = 1e-6
 LEAST_SPREAD = 1e-4
+
+
+@cache
+def at_beats() -> FloatArray:
+    """Reads a correlation at `BEATS` for each tempo, shape (tempi, lags, beats)."""
+    spreads = np.abs(np.arange(LAGS)[:, None] - BEAT_LAGS[:, None]) / BEAT_BLUR[:, None]
+    near = np.exp(-0.5 * spreads.clip(max=6) ** 2)
+    near[near < LEAST_WEIGHT] = 0  # denormal numbers would slow every product down
+    return (near / np.maximum(near.sum(axis=1, keepdims=True), 1)).astype(np.float32)
+
+
+@cache
+def _beat_filters() -> FilterBank:
+    return FilterBank(np.hstack(list(at_beats())), blocks=12)
 
 
 def correlations(stretch: Stretch) -> FloatArray:
@@ -85,7 +95,7 @@ def bar_patterns(correlation: FloatArray) -> FloatArray:
 
     A rhythm gives the same row at its own tempo, whatever that tempo is.
     """
-    patterns = _at_beats(correlation).reshape(len(correlation), len(TEMPI), len(BEATS))
+    patterns = _beat_filters()(correlation).reshape(len(correlation), len(TEMPI), len(BEATS))
     return patterns.swapaxes(0, 1).reshape(len(TEMPI), -1)
 
 

@@ -20,7 +20,7 @@ from workers.audio.halls import (
 )
 from workers.audio.noises import applause, clatter, hiss, talk
 from workers.music.ear import KINDS, PHRASE_WINDOWS, RHYTHM_PRIOR, WINDOW, Ear, Network, softmax
-from workers.music.periodicity import AT_BEATS, TEMPI, TEMPI_PER_OCTAVE, bar_patterns, correlations
+from workers.music.periodicity import TEMPI, TEMPI_PER_OCTAVE, at_beats, bar_patterns, correlations
 from workers.music.rhythms import RHYTHMS
 from workers.music.spectrum import Stretch, spectrogram
 from workers.music.synthetic import synthetic_song
@@ -102,7 +102,7 @@ def _gradients(network: Network, examples: Examples, rng: np.random.Generator) -
     tempi = np.where((tempi < 0) | (tempi >= len(TEMPI)), rng.integers(len(TEMPI), size=tempi.shape), tempi)
     # No aspect can be relied on: a real band, room or phone may weaken any of them.
     gains = rng.lognormal(0, 0.3, (_BATCH, examples.correlations.shape[1], 1)).astype(np.float32)
-    patterns = (examples.correlations[batch] * gains)[:, None] @ AT_BEATS[tempi]
+    patterns = (examples.correlations[batch] * gains)[:, None] @ at_beats()[tempi]
     layers = network.activations(patterns.reshape(tempi.size, -1))
 
     scores = layers.pop().reshape(*tempi.shape, -1) + np.log(RHYTHM_PRIOR[tempi])

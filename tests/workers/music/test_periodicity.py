@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from workers.music.periodicity import AT_BEATS, LAGS, PARTS, TEMPI, bar_patterns, correlations
+from workers.music.periodicity import LAGS, PARTS, TEMPI, at_beats, bar_patterns, correlations
 from workers.music.spectrum import BAND_HERTZ, REGISTERS, Stretch, spectrogram
 from workers.music.synthetic import synthetic_song
 
@@ -37,7 +37,9 @@ def test_correlations_match_the_plain_sums(seconds):
 
 def test_bar_patterns_match_the_dense_product():
     correlation = correlations(stretch_of("tango", 9))
-    assert np.allclose(bar_patterns(correlation), (correlation @ AT_BEATS).reshape(len(TEMPI), -1), atol=1e-5)
+    assert np.allclose(
+        bar_patterns(correlation), (correlation @ at_beats()).reshape(len(TEMPI), -1), atol=1e-5
+    )
 
 
 def test_an_arrangement_has_the_same_bar_pattern_at_any_tempo():
