@@ -6,7 +6,7 @@ from django.contrib.auth.admin import GroupAdmin, UserAdmin
 from django.contrib.auth.models import Group, User
 from django.db.models import ManyToManyField, QuerySet
 from django.http import HttpRequest
-from rest_framework.authtoken.admin import TokenProxy
+from rest_framework.authtoken.admin import TokenProxy  # type: ignore[attr-defined]  # and registers it
 
 from apps.accounts.sign_in import sign_in_path
 
