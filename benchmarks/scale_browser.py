@@ -11,7 +11,8 @@ NOTE_PAUSES = """
         .observe({ type: "longtask" });
 """
 ALL_DRAWN = """() =>
-    [...document.querySelectorAll("dance-plot")].every((plot) => plot.querySelector(".main-svg")) &&
+    [...document.querySelectorAll("dance-plot")]
+        .every((plot) => !plot.checkVisibility() || plot.querySelector(".main-svg")) &&
     [...document.querySelectorAll("dance-player")].every((player) => player.stage)
 """
 WEIGHT = "performance.getEntries().reduce((sum, entry) => sum + (entry.transferSize ?? 0), 0)"

@@ -63,6 +63,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "dancesite.middleware.content_security_policy",
+    "dancesite.assets.compress_assets",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "dancesite.admission.lend_the_reserve",
     "django.contrib.sessions.middleware.SessionMiddleware",

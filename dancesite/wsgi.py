@@ -11,3 +11,4 @@ application = get_wsgi_application()
 import_module(settings.ROOT_URLCONF)  # now, so that the first visitor does not wait for it
 gc.freeze()
 gc.enable()
+import_module("dancesite.assets").pack_plotly_soon()

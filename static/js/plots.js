@@ -7,7 +7,8 @@ let loading;
 function loadPlotly() {
   loading ??= new Promise((resolve, reject) => {
     const src = new URL("../plotly/plotly.min.js", import.meta.url);
-    document.head.append(Object.assign(document.createElement("script"), { src, onload: resolve, onerror: reject }));
+    const script = { src, fetchPriority: "low", onload: resolve, onerror: reject }; // the player's motion comes first
+    document.head.append(Object.assign(document.createElement("script"), script));
   });
   return loading.then(() => window.Plotly);
 }
@@ -15,6 +16,20 @@ function loadPlotly() {
 // One plot to a task, so that a page of ten leaves room for the player and for scrolling.
 let lastTurn = Promise.resolve();
 const nextTurn = () => (lastTurn = lastTurn.then(() => new Promise((resolve) => setTimeout(resolve))));
+
+// A plot that is folded away has no width yet, and may never be wanted.
+const unfolded = (element) =>
+  new Promise((resolve) => {
+    const watcher = new IntersectionObserver(
+      (entries) => {
+        if (!entries.some((entry) => entry.isIntersecting)) return;
+        watcher.disconnect();
+        resolve();
+      },
+      { rootMargin: "100000px" }, // however far down the page, so that a printed page has its plots
+    );
+    watcher.observe(element);
+  });
 
 function theme() {
   const axis = { gridcolor: token("line"), zeroline: false, automargin: true, title: { standoff: 10 } };
@@ -63,6 +78,7 @@ class DancePlot extends HTMLElement {
   }
 
   async #draw() {
+    await unfolded(this);
     const Plotly = await loadPlotly();
     await nextTurn();
     const { data, layout } = JSON.parse(this.getAttribute("figure"));
