@@ -12,8 +12,9 @@ from typing import Any
 from django.core.files.storage import default_storage
 
 from apps.datasets.clip_data import ClipData, read_clips
-from apps.datasets.files import DatasetFiles, file_checksum
+from apps.datasets.files import DatasetFiles
 from apps.datasets.models import Medium, Upload
+from apps.jobs.models import Job
 from dancesite import storage
 from workers.motion.video.sightings import Sightings
 from workers.motion.video.tracks import tracks_to_npz
@@ -25,34 +26,45 @@ TRACKING_SHARE = 0.85
 PIECES_IN_STEP = 4
 
 
-def tracking_steps(upload: Upload, path: Path) -> list[dict[str, Any]]:
-    """The arguments of `watch_step` for a video that is long, and new to the dataset."""
+def tracking_steps(path: Path, checksum: str) -> list[dict[str, Any]]:
+    """The arguments of `watch_step`, which any workers may run side by side."""
     from workers.motion.video.pictures import describe
     from workers.motion.video.tracking import piece_count
 
     footage = describe(path)
-    if (
-        piece_count(footage) <= PIECES_IN_STEP
-        or upload.dataset.clips.filter(checksum=(checksum := file_checksum(path))).exists()
-    ):
-        return []
     firsts = range(0, piece_count(footage), PIECES_IN_STEP)
     return [{"checksum": checksum, "footage": asdict(footage), "first": first} for first in firsts]
 
 
 def watch_step(
-    upload: Upload, path: Path, progress: Progress, checksum: str, footage: dict[str, Any], first: int
+    job: Job, path: Path, progress: Progress, checksum: str, footage: dict[str, Any], first: int
 ) -> Sightings:
-    """What is seen in some pieces of a video. It is kept with the import, for whichever worker joins them."""
+    """What is seen in some pieces of a video. It is kept with the job, for whichever worker joins them."""
     from workers.motion.video.pictures import Footage
     from workers.motion.video.tracking import watch
 
-    name = f"{upload.folder}/sightings/{checksum}-{first}.npz"
+    name = f"{sightings_of(job)}/{checksum}-{first}.npz"
     with suppress(FileNotFoundError):
         return Sightings(**storage.read_arrays(name))
     seen = watch(path, Footage(**footage), range(first, first + PIECES_IN_STEP), progress)
     storage.write_arrays(name, vars(seen))
     return seen
+
+
+def sightings_of(job: Job) -> str:
+    return f"{job.folder}/sightings"
+
+
+def tracked(job: Job, checksum: str, path: Path, progress: Progress) -> bytes:
+    """The dancers' landmarks, as a file that reads like the video. Steps that were not run are run here."""
+    from workers.motion.video.pictures import Footage
+    from workers.motion.video.tracking import tracks_of
+
+    steps = tracking_steps(path, checksum)
+    seen = [
+        watch_step(job, path, portion(progress, done, len(steps)), **step) for done, step in enumerate(steps)
+    ]
+    return tracks_to_npz(tracks_of(Footage(**steps[0]["footage"]), seen))
 
 
 def read_video(
@@ -63,7 +75,7 @@ def read_video(
     landmarks = files.original(checksum, LANDMARKS)
     if not default_storage.exists(landmarks):
         storage.write_bytes(
-            landmarks, _tracked(upload, checksum, path, lambda share: progress(tracking * share))
+            landmarks, tracked(upload, checksum, path, lambda share: progress(tracking * share))
         )
     if needs_copy:
         store_web_copy(
@@ -92,16 +104,3 @@ def store_web_copy(path: Path, name: str, progress: Progress) -> None:
     with NamedTemporaryFile(suffix=".mp4") as copy:
         write_web_copy(path, Path(copy.name), progress)
         storage.write_file(name, Path(copy.name))
-
-
-def _tracked(upload: Upload, checksum: str, path: Path, progress: Progress) -> bytes:
-    from workers.motion.video.pictures import describe
-    from workers.motion.video.tracking import piece_count, tracks_of
-
-    footage = describe(path)
-    firsts = range(0, piece_count(footage), PIECES_IN_STEP)
-    seen = [
-        watch_step(upload, path, portion(progress, done, len(firsts)), checksum, asdict(footage), first)
-        for done, first in enumerate(firsts)
-    ]
-    return tracks_to_npz(tracks_of(footage, seen))

@@ -10,6 +10,7 @@ from django.db import transaction
 
 from apps.datasets.correcting import correct_file, remember_answers
 from apps.datasets.dancers import make_clip_of_each
+from apps.datasets.files import file_checksum
 from apps.datasets.importing.entries import Entry, FileStatus
 from apps.datasets.importing.matching import apply_waiting
 from apps.datasets.importing.sources import Opener
@@ -89,12 +90,14 @@ class Import(Workflow[Upload]):
             }
 
     def tracking(self, entries: list[Entry], opener: Opener) -> list[Json]:
-        """Here and in `watch`, a file's fault is left for `store` to meet again and report."""
+        """Of long videos that are new. Here and in `watch`, a file's fault is left for `store` to report."""
         steps = []
         for entry in entries:
             if entry.suffix in VIDEO_SUFFIXES:
                 with suppress(InputError), opener.as_file(entry.sources[0]) as path:
-                    steps += [{"entry": entry.to_json(), **step} for step in tracking_steps(self.job, path)]
+                    own = tracking_steps(path, checksum := file_checksum(path))
+                    if len(own) > 1 and not self.job.dataset.clips.filter(checksum=checksum).exists():
+                        steps += [{"entry": entry.to_json(), **step} for step in own]
         return steps
 
     def watch(self, entry: Json, **step: Any) -> None:
