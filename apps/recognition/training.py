@@ -1,4 +1,6 @@
-"""Asking for a run to become a model."""
+"""How a run becomes a model: the request, and the job."""
+
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
@@ -6,11 +8,48 @@ from django.db.models import QuerySet
 from apps.datasets.labelling import clean
 from apps.datasets.models import Dataset
 from apps.experiments.models import Run
-from apps.recognition.methods import METHODS
+from apps.jobs.workflow import Call, Plan, Stage, Workflow, register
+from apps.recognition.methods import METHODS, Method
 from apps.recognition.models import TrainedModel, Training
-from apps.recognition.versions import called, model_to_extend
-from apps.recognition.workflows import Train
+from apps.recognition.versions import add_by_name, called, model_to_extend
+from dancesite import storage
+from workers.cards import Card
 from workers.errors import InputError
+
+
+@register
+class Train(Workflow[Training]):
+    kind = "training"
+    model = Training
+
+    @property
+    def method(self) -> Method:
+        return METHODS[self.job.dataset.medium]
+
+    def plan(self) -> Plan:
+        if calls := [Call(self.prepare, batch=batch) for batch in range(self.method.batches)]:
+            yield Stage("Computing features", calls, until=0.5)
+        (card,) = yield Stage("Training on all the clips", [Call(self.train)], until=1)
+        return {"card": card}
+
+    def prepare(self, batch: int) -> None:
+        self.method.prepare(self.job.run, batch, self.progress)
+
+    def train(self) -> dict[str, Any]:
+        model, card = self.method.train(self.job.run, self.progress)
+        storage.write_bytes(f"{self.job.folder}/weights", model.to_bytes())
+        return card.to_json()
+
+    def record(self, result: Any) -> None:
+        job = self.job
+        weights, card = storage.read_bytes(f"{job.folder}/weights"), Card.from_json(result["card"])
+        version = add_by_name(job.owner, job.model_name, job.dataset.medium, weights, card, job.run)
+        job.result = {"model": version.model_id, "version": version.number}
+        job.save(update_fields=["result"])
+
+    def clean_up(self) -> None:
+        if self.job.is_done:
+            storage.delete_folder(self.job.folder)
 
 
 def create_training(owner: User, run: Run, name: str) -> Training:
