@@ -85,8 +85,11 @@ class StyleModel:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> Self:
         header = orjson.loads(arrays["header"].tobytes())
-        if (header["format"], header["features"]) != (FORMAT_VERSION, FEATURE_VERSION):
-            raise InputError("The model was made by another version of Dancesite; train it again.")
+        # Features are only ever added, so an earlier model finds its own where it left them.
+        if header["format"] > FORMAT_VERSION or header["features"] > FEATURE_VERSION:
+            raise InputError(
+                "The model was made by a later version of Dancesite; update Dancesite to use it."
+            )
 
         def read(prefix: str, kind: Any) -> Any:
             return kind(*(arrays[f"{prefix}.{field.name}"] for field in fields(kind)))

@@ -97,10 +97,12 @@ def test_a_few_right_answers_do_not_prove_certainty():
     assert sharpened(probabilities[0], power)[0] == pytest.approx(0.95, abs=0.01)
 
 
-def test_a_model_of_other_features_is_refused(model, monkeypatch):
+def test_a_model_outlives_added_features_but_one_of_later_features_is_refused(model, monkeypatch):
     stored = model.to_bytes()
+    monkeypatch.setattr("workers.style.model.FEATURE_VERSION", 1000)
+    assert judge(StyleModel.from_bytes(stored), DANCE) == judge(model, DANCE)
     monkeypatch.setattr("workers.style.model.FEATURE_VERSION", 0)
-    with pytest.raises(InputError, match="train it again"):
+    with pytest.raises(InputError, match="update Dancesite"):
         StyleModel.from_bytes(stored)
 
 
