@@ -49,8 +49,23 @@ class ApiTokenAdmin(admin.ModelAdmin):
         return tokens if request.user.is_superuser else tokens.filter(user=request.user.pk)
 
 
+class EditsOnlyForm(forms.ModelForm):
+    """Saves only what was changed on the page, so that a stale page undoes nothing saved since."""
+
+    def clean(self) -> dict[str, Any]:
+        cleaned = super().clean() or {}
+        if self.instance.pk is None:
+            return cleaned
+        return {name: value for name, value in cleaned.items() if name in self.changed_data}
+
+
 class GuardedAdmin(admin.ModelAdmin):
     """Shows staff only what they may edit elsewhere. Superusers see everything."""
+
+    form = EditsOnlyForm
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        return super().formfield_for_dbfield(db_field, request, show_hidden_initial=True, **kwargs)
 
     def get_queryset(self, request: HttpRequest) -> Any:
         objects: Any = super().get_queryset(request)

@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from apps.accounts.admin import GuardedAdmin, SharedAdmin
+from apps.accounts.admin import EditsOnlyForm, GuardedAdmin, SharedAdmin
 from apps.datasets.labelling import LABEL, MOST_FIELDS, Spellings, apply_tags, delete_clips
 from apps.datasets.models import (
     Clip,
@@ -46,7 +46,7 @@ class DatasetAdmin(SharedAdmin):
     readonly_fields = ["medium"]
 
 
-class ClipAdminForm(forms.ModelForm):
+class ClipAdminForm(EditsOnlyForm):
     def clean_fields(self) -> dict[str, str]:
         fields = self.cleaned_data["fields"] or {}
         if not (isinstance(fields, dict) and all(isinstance(value, str) for value in fields.values())):
@@ -85,12 +85,6 @@ class ClipAdmin(GuardedAdmin):
     def get_changelist_form(self, request: HttpRequest, **kwargs: Any) -> Any:
         named = {"label": forms.TextInput({"aria-label": "Label"})}  # the list gives its inputs no <label>
         return super().get_changelist_form(request, widgets=named, **kwargs)
-
-    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        # So that saving a stale list leaves alone the labels that were not typed over.
-        return super().formfield_for_dbfield(
-            db_field, request, show_hidden_initial=db_field.name == LABEL, **kwargs
-        )
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False  # clips come from uploads

@@ -11,7 +11,7 @@ from workers.plots import Plot, new_figure
 
 COLUMNS = [
     Column("Listeners", ","),
-    Column("Tries", ","),
+    Column("Attempts", ","),
     Column("Feedback", ","),
     Column("Per listener", ".1f"),
     Column("Accuracy", ".1%"),
@@ -33,7 +33,7 @@ def field_report(figures: FieldFigures, period: str) -> Report:
         answer=answer(total),
         scores={
             "Listeners": f"{total.listeners:,}",
-            "Tries": f"{total.tries:,}",
+            "Attempts": f"{total.tries:,}",
             "Feedback": f"{total.verdicts:,}",
         }
         | {name: f"{share:.1%}" for name, share in shares.items() if share is not None},

@@ -168,7 +168,8 @@ def table(tests: dict[str, PairedScores], old: str, new: str) -> Table:
     caption = "Groups are listeners."
     if TESTS["original"] in tests:
         caption = (
-            "Groups are listeners, songs or dancers. Both versions know their own clips, so each part of "
-            "those is judged by stand-ins that were trained without it. Feedback on them flatters that row."
+            "Groups are listeners, songs or dancers. Both versions have learnt the model's own clips, so "
+            "each part of those is tested on copies of the two that were trained without it. Feedback on the "
+            "same clips flatters that row."
         )
     return Table("tests", "The tests", columns, rows, caption)
