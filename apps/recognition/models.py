@@ -1,4 +1,5 @@
 import secrets
+from copy import copy
 from functools import cached_property
 from typing import Any, Self
 
@@ -141,6 +142,9 @@ class Prediction(Job):
     corrections = models.JSONField(default=dict, blank=True)
     keep_audio = models.BooleanField(default=False, help_text="The listener agreed that the sound be kept.")
 
+    person = 0
+    """Whose result and clip these are; see `of_person`."""
+
     def __str__(self) -> str:
         return self.file_name
 
@@ -153,7 +157,21 @@ class Prediction(Job):
 
     @property
     def stored_clip(self) -> str:
-        return f"{self.folder}/clip"
+        return self.clip_of(self.person)
+
+    def clip_of(self, person: int) -> str:
+        return f"{self.folder}/clip" + (f"-{person}" if person else "")
+
+    @property
+    def dancers(self) -> list[dict[str, Any]]:
+        """Each one's judgement, if the file shows several."""
+        return self.result.get("details", {}).get("dancers", []) if self.is_done else []
+
+    def of_person(self, person: int) -> Self:
+        """A copy, never to be saved, with one dancer's result and clip."""
+        own = copy(self)
+        own.person, own.result = person, self.dancers[person] if person else self.result
+        return own
 
     @property
     def keeps_file(self) -> bool:

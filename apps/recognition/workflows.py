@@ -1,4 +1,4 @@
-"""The jobs that train a model and that judge a file."""
+"""The jobs that judge files."""
 
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -7,18 +7,16 @@ from typing import Any
 from django.core.files.storage import default_storage
 
 from apps.datasets.clip_data import ClipData, read_clips
-from apps.datasets.models import Medium
 from apps.datasets.video import needs_web_copy, store_web_copy
 from apps.jobs.models import Queue
-from apps.jobs.workflow import Call, Plan, Stage, Workflow, register
-from apps.recognition.methods import METHODS, Method, method_of
-from apps.recognition.models import ModelVersion, Prediction, Training
-from apps.recognition.versions import add_by_name
+from apps.jobs.workflow import Call, Plan, Stage, register
+from apps.recognition import training  # noqa: F401  (registers the job that trains a model)
+from apps.recognition.methods import method_of
+from apps.recognition.models import ModelVersion, Prediction
+from apps.recognition.tracking import Tracking
 from dancesite import storage
-from workers.cards import Card
 from workers.errors import InputError
 from workers.judgement import Judgement
-from workers.motion.reading import VIDEO_SUFFIXES
 from workers.types import Progress
 
 NO_RATE = "The file does not state its frame rate; give the frames a second (--fps on the command line)."
@@ -54,56 +52,18 @@ def judge_each(
     return replace(judgements[0], details=judgements[0].details | dancers), clips
 
 
-def clip_of(prediction: Prediction, person: int) -> str:
-    return prediction.stored_clip + (f"-{person}" if person else "")
-
-
 def web_copy_of(prediction: Prediction) -> str:
     return f"{prediction.folder}/copy.mp4"
 
 
 @register
-class Train(Workflow[Training]):
-    kind = "training"
-    model = Training
-
-    @property
-    def method(self) -> Method:
-        return METHODS[self.job.dataset.medium]
-
-    def plan(self) -> Plan:
-        if calls := [Call(self.prepare, batch=batch) for batch in range(self.method.batches)]:
-            yield Stage("Computing features", calls, until=0.5)
-        (card,) = yield Stage("Training on all the clips", [Call(self.train)], until=1)
-        return {"card": card}
-
-    def prepare(self, batch: int) -> None:
-        self.method.prepare(self.job.run, batch, self.progress)
-
-    def train(self) -> dict[str, Any]:
-        model, card = self.method.train(self.job.run, self.progress)
-        storage.write_bytes(f"{self.job.folder}/weights", model.to_bytes())
-        return card.to_json()
-
-    def record(self, result: Any) -> None:
-        job = self.job
-        weights, card = storage.read_bytes(f"{job.folder}/weights"), Card.from_json(result["card"])
-        version = add_by_name(job.owner, job.model_name, job.dataset.medium, weights, card, job.run)
-        job.result = {"model": version.model_id, "version": version.number}
-        job.save(update_fields=["result"])
-
-    def clean_up(self) -> None:
-        if self.job.is_done:
-            storage.delete_folder(self.job.folder)
-
-
-@register
-class Predict(Workflow[Prediction]):
+class Predict(Tracking):
     kind = "prediction"
     model = Prediction
     queue = Queue.IMPORTS
 
     def plan(self) -> Plan:
+        yield from self.tracking_stages()
         (judgement,) = yield Stage("Reading and judging the file", [Call(self.judge)], until=1)
         return judgement
 
@@ -113,12 +73,12 @@ class Predict(Workflow[Prediction]):
             raise InputError("The model has been deleted; classify the file with another.")
         if not default_storage.exists(job.original):
             raise InputError("The sound was not kept; choose the file again.")
-        with storage.local_path(job.original) as path:
-            judgement, clips = judge_each(path, job.version, job.corrections, self.progress)
-            if job.medium == Medium.MOTION and job.suffix in VIDEO_SUFFIXES and needs_web_copy(path):
+        with storage.local_path(job.original) as path, self.readable(path) as readable:
+            judgement, clips = judge_each(readable, job.version, job.corrections, self.progress)
+            if self.is_filmed and needs_web_copy(path):
                 store_web_copy(path, web_copy_of(job), lambda share: self.progress(1))
         for person, clip in clips.items() if job.keeps_file else ():
-            storage.write_bytes(clip_of(job, person), clip)
+            storage.write_bytes(job.clip_of(person), clip)
         return asdict(judgement)
 
     def clean_up(self) -> None:

@@ -21,7 +21,7 @@ from apps.recognition.methods import METHODS
 from apps.recognition.models import Prediction
 from apps.recognition.predicting import own_model_for, predict, predict_again
 from apps.recognition.versions import usable_models
-from apps.recognition.workflows import NO_RATE, clip_of, web_copy_of
+from apps.recognition.workflows import NO_RATE, web_copy_of
 from dancesite import storage
 from dancesite.downloads import stored_file
 from workers.errors import InputError
@@ -34,13 +34,8 @@ def fetch_prediction(request: HttpRequest, pk: int) -> Prediction:
     return fetch(request, Prediction.objects.select_related("version__model").defer("version__weights"), pk)
 
 
-def dancers_of(prediction: Prediction) -> list[dict[str, Any]]:
-    """Each one's judgement, if the file shows several."""
-    return prediction.result.get("details", {}).get("dancers", []) if prediction.is_done else []
-
-
 def chosen_person(request: HttpRequest, prediction: Prediction) -> int:
-    people = {str(person): person for person in range(len(dancers_of(prediction)))}
+    people = {str(person): person for person in range(len(prediction.dancers))}
     return people.get(request.GET.get("person", ""), 0)
 
 
@@ -93,9 +88,8 @@ def prediction(request: SignedInRequest, pk: int) -> HttpResponse:
             return redirect(predict_again(prediction, chosen, form.cleaned_data["fps"]))
         except InputError as error:
             form.add_error(None, str(error))
-    dancers, person = dancers_of(prediction), chosen_person(request, prediction)
-    if person:
-        prediction.result = dancers[person]  # for this page alone
+    dancers, person = prediction.dancers, chosen_person(request, prediction)
+    prediction = prediction.of_person(person)
     report = METHODS[prediction.medium].report(prediction) if prediction.is_done else None
     if report and person:
         report.context["motion"] += f"?person={person}"
@@ -112,7 +106,7 @@ def prediction(request: SignedInRequest, pk: int) -> HttpResponse:
 
 def motion(request: HttpRequest, pk: int) -> HttpResponse:
     prediction = fetch_prediction(request, pk)
-    clip = clip_of(prediction, chosen_person(request, prediction))
+    clip = prediction.clip_of(chosen_person(request, prediction))
     if not (prediction.is_done and prediction.medium == Medium.MOTION and default_storage.exists(clip)):
         raise Http404
     moving = motion_from_bytes(storage.read_bytes(clip))
