@@ -1,15 +1,16 @@
 """Reads the sound of any ordinary audio or video file."""
 
-from collections.abc import Callable, Iterator
+import io
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
-from typing import IO, TYPE_CHECKING
+from tempfile import SpooledTemporaryFile
+from typing import IO, TYPE_CHECKING, cast
 
 import numpy as np
 
-from workers.audio.sound import Sound
+from workers.audio.sound import Sound, SoundFile, write_stored
 from workers.containers import open_container, packets, stated_seconds
 from workers.errors import InputError
 from workers.types import FloatArray, Progress, ignore_progress
@@ -28,67 +29,102 @@ SAMPLE_RATE = 16_000
 MAX_HOURS = 6
 _STEREO_GAIN = 0.5**0.5  # FFmpeg's, for each channel in its mix to mono
 _LOUDEST = 32768  # some programs write floating-point WAV files at the scale of 16-bit ones
+_JOINED_SECONDS = 2
+_SETTLING = SAMPLE_RATE // 10  # a decoder that starts in mid-file is silent or wrong for a moment
+_IN_MEMORY_BYTES = 16 * 2**20
 
 
 def read_sound(
     source: Path | IO[bytes], progress: Progress = ignore_progress, *, first_seconds: float = np.inf
 ) -> Sound:
     """The file's first audio track, as mono at `SAMPLE_RATE`."""
-    polarity = _Polarity()
-    samples = _decode(source, lambda frames: _mono_blocks(polarity.watch(frames)), progress, first_seconds)
-    if polarity.is_inverted:
-        samples.clear()
-        samples = _decode(source, partial(_mono_blocks, inverted=True), progress, first_seconds)
-    if not samples:
-        raise InputError("The file's sound track is empty or damaged; record or export it again.")
-    return Sound(np.frombuffer(samples, np.float32), SAMPLE_RATE)
+    _decode(source, samples := io.BytesIO(), progress, first_seconds)
+    return Sound(np.frombuffer(samples.getbuffer(), np.float32), SAMPLE_RATE)
+
+
+def store_sound(source: Path, stored: IO[bytes], progress: Progress = ignore_progress) -> None:
+    """Write the same in its stored form, in memory that does not grow with its length."""
+    with SpooledTemporaryFile(_IN_MEMORY_BYTES) as samples:
+        _decode(source, samples, progress)
+        write_stored(SoundFile(samples, SAMPLE_RATE, "f4"), stored)
+
+
+def read_passages(source: Path, starts: Callable[[float], Iterable[float]], length: int) -> list[FloatArray]:
+    """At most `length` samples from about each second that `starts` gives for the file's stated seconds."""
+    passages = []
+    with open_container(source) as container:
+        _require_sound(container)
+        for start in starts(stated_seconds(container)):
+            samples, polarity = io.BytesIO(), _Polarity()
+            for _ in polarity.attempts(samples):
+                container.seek(int(start * 1e6) + (container.start_time or 0))
+                _copy(container, polarity, samples, ignore_progress, (_SETTLING + length) / SAMPLE_RATE)
+            passages.append(np.frombuffer(samples.getbuffer(), np.float32)[_SETTLING:][:length])
+    return passages
 
 
 def _decode(
-    source: Path | IO[bytes],
-    mix: Callable[[Iterator["AudioFrame"]], Iterator[FloatArray]],
-    progress: Progress,
-    first_seconds: float,
-) -> bytearray:
-    samples = bytearray()  # grows in place, where joining a list of blocks would need twice the memory
-    with open_container(source) as container:
-        if not container.streams.audio:
-            raise InputError("The file has no sound track; choose a recording with sound.")
-        stated = stated_seconds(container)
-        _check_length(stated)
-        for block in mix(sound_frames(container)):
-            samples += np.nan_to_num(block, posinf=0, neginf=0).clip(-_LOUDEST, _LOUDEST).tobytes()
-            seconds = len(samples) / block.itemsize / SAMPLE_RATE
-            _check_length(seconds)  # a header may state no length, or a false one
-            progress(min(seconds / stated, 1) if stated else 0)
-            if seconds >= first_seconds:
-                break
-    return samples
+    source: Path | IO[bytes], samples: IO[bytes], progress: Progress, first_seconds: float = np.inf
+) -> None:
+    polarity = _Polarity()
+    for _ in polarity.attempts(samples):
+        with open_container(source) as container:
+            _require_sound(container)
+            _check_length(stated_seconds(container))
+            _copy(container, polarity, samples, progress, first_seconds)
+    if not samples.tell():
+        raise InputError("The file's sound track is empty or damaged; record or export it again.")
+
+
+def _copy(
+    container: "InputContainer", polarity: "_Polarity", samples: IO[bytes], progress: Progress, most: float
+) -> None:
+    """Write float32 samples from where the container stands, for at least `most` seconds if it lasts."""
+    stated = stated_seconds(container)
+    for block in _mono_blocks(polarity.watch(_joined(sound_frames(container), most)), polarity.subtracts):
+        if not np.abs(block).max(initial=0) <= _LOUDEST:
+            block = np.nan_to_num(block, posinf=0, neginf=0).clip(-_LOUDEST, _LOUDEST)  # noqa: PLW2901
+        samples.write(block.tobytes())
+        seconds = samples.tell() / block.itemsize / SAMPLE_RATE
+        _check_length(seconds)  # a header may state no length, or a false one
+        progress(min(seconds / stated, 1) if stated else 0)
 
 
 class _Polarity:
     """Finds a stereo channel that was wired the wrong way round, and so would cancel the other in mono."""
 
-    EVERY = 8
-    """Listening to one frame in so many costs little beside decoding them."""
+    EVERY = 31
+    """Looking at one sample in so many costs little beside decoding them."""
     INVERTED_BELOW = -0.2
     """A correlation. Channels that have nothing in common come to about 0."""
 
     def __init__(self) -> None:
         self.products = np.zeros((2, 2))
+        self.subtracts = False
+
+    def attempts(self, samples: IO[bytes]) -> Iterator[None]:
+        """One, and if that finds a channel inverted, another with `samples` emptied."""
+        yield
+        if self.products[0, 1] < self.INVERTED_BELOW * np.sqrt(self.products.diagonal().prod()):
+            self.subtracts = True
+            samples.seek(0)
+            samples.truncate()
+            yield
 
     def watch(self, frames: Iterator["AudioFrame"]) -> Iterator["AudioFrame"]:
-        for number, frame in enumerate(frames):
-            if number % self.EVERY == 0 and frame.layout.nb_channels == 2:
+        for frame in frames:
+            if frame.layout.nb_channels == 2:
                 raw = frame.to_ndarray()
-                channels = raw if frame.format.is_planar else raw.reshape(-1, 2).T
+                channels = (raw if frame.format.is_planar else raw.reshape(-1, 2).T)[:, :: self.EVERY]
                 if np.isfinite(channels).all():
-                    self.products += np.cov(channels, bias=True)
+                    swings = channels - channels.mean(axis=1, keepdims=True, dtype=float)
+                    self.products += swings @ swings.T
             yield frame
 
-    @property
-    def is_inverted(self) -> bool:
-        return bool(self.products[0, 1] < self.INVERTED_BELOW * np.sqrt(self.products.diagonal().prod()))
+
+def _require_sound(container: "InputContainer") -> None:
+    if not container.streams.audio:
+        raise InputError("The file has no sound track; choose a recording with sound.")
 
 
 def _check_length(seconds: float) -> None:
@@ -111,14 +147,32 @@ def sound_form(frame: "AudioFrame") -> tuple[str, "AudioLayout", int]:
     return frame.format.name, frame.layout, frame.rate
 
 
-def _mono_blocks(frames: Iterator["AudioFrame"], inverted: bool = False) -> Iterator[FloatArray]:
-    """Blocks of up to a second."""
+def _joined(frames: Iterator["AudioFrame"], seconds: float) -> Iterator["AudioFrame"]:
+    """Enough of them for `seconds`, a few seconds to a frame: converting a frame has a fixed cost."""
+    import av
+
+    for (_, _, rate), alike in groupby(frames, sound_form):
+        waiting = av.AudioFifo()
+        for frame in alike:
+            frame.pts = None
+            waiting.write(frame)
+            if waiting.samples >= rate * min(seconds, _JOINED_SECONDS):
+                seconds -= waiting.samples / rate
+                yield cast("AudioFrame", waiting.read())
+                if seconds <= 0:
+                    return
+        if rest := waiting.read():
+            seconds -= rest.samples / rate
+            yield rest
+
+
+def _mono_blocks(frames: Iterator["AudioFrame"], inverted: bool) -> Iterator[FloatArray]:
     import av
 
     for (_, layout, _), alike in groupby(frames, sound_form):
         subtract = inverted and layout.nb_channels == 2
         target = ("fltp", "stereo") if subtract else ("flt", "mono")
-        resampler = av.AudioResampler(*target, SAMPLE_RATE, frame_size=SAMPLE_RATE)
+        resampler = av.AudioResampler(*target, SAMPLE_RATE)
         for frame in chain(alike, [None]):
             for block in resampler.resample(frame):
                 channels = block.to_ndarray()
