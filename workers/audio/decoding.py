@@ -83,7 +83,7 @@ def _copy(
     stated = stated_seconds(container)
     for block in _mono_blocks(polarity.watch(_joined(sound_frames(container), most)), polarity.subtracts):
         if not np.abs(block).max(initial=0) <= _LOUDEST:
-            block = np.nan_to_num(block, posinf=0, neginf=0).clip(-_LOUDEST, _LOUDEST)  # noqa: PLW2901
+            block = np.nan_to_num(block, posinf=0, neginf=0).clip(-_LOUDEST, _LOUDEST)
         samples.write(block.tobytes())
         seconds = samples.tell() / block.itemsize / SAMPLE_RATE
         _check_length(seconds)  # a header may state no length, or a false one
