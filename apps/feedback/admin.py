@@ -71,7 +71,7 @@ class FeedbackAdmin(ReviewerAdmin):
         admin_filters.DeviceFilter,
         "day",
     ]
-    exclude = ["features", "sender", "prediction"]
+    exclude = ["features", "sender", "prediction", "person"]
     actions = ["accept", "reject"]
 
     def reviewable(self, request: HttpRequest) -> Any:

@@ -107,8 +107,11 @@ class Feedback(models.Model):
     recording_until = models.DateTimeField(null=True, blank=True, db_index=True)
     fingerprint = models.CharField(max_length=32, blank=True, db_index=True, help_text="Duplicates share it.")
     features = models.BinaryField(default=b"")
-    prediction = models.OneToOneField(
+    prediction = models.ForeignKey(
         Prediction, models.SET_NULL, null=True, blank=True, related_name="feedback"
+    )
+    person = models.PositiveSmallIntegerField(
+        default=0, db_default=0, help_text="Which of the file's dancers, from 0."
     )
 
     objects = FeedbackQuerySet.as_manager()
@@ -116,6 +119,7 @@ class Feedback(models.Model):
     class Meta:
         ordering = ["-pk"]
         verbose_name_plural = "feedback"
+        constraints = [models.UniqueConstraint(fields=["prediction", "person"], name="one_try_per_dancer")]
         indexes = [  # the rows are wide, and lists count them and the queue ranks them on every page
             models.Index(
                 fields=["review", "verdict", "version", "reviewed_label", "confidence", "recording_until"],

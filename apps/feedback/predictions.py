@@ -48,16 +48,19 @@ def record_of(prediction: Prediction) -> Feedback:
         "day": timezone.localdate(prediction.created_at),
     }
     return Feedback.objects.update_or_create(  # a failed prediction may be retried
-        prediction=prediction, defaults=judged, create_defaults=new | judged
+        prediction=prediction, person=prediction.person, defaults=judged, create_defaults=new | judged
     )[0]
 
 
-def give_verdict(prediction: Prediction, label: str, share_recording: bool) -> Feedback:
+def give_verdict(prediction: Prediction, label: str, share_recording: bool, person: int = 0) -> Feedback:
     """`label` is the true class, or empty for none of them."""
     from apps.recognition.methods import loaded, method_of  # every command loads this module at start-up
 
     if prediction.version is None:
         raise InputError("The model has been deleted, so it takes no more feedback.")
+    if not 0 <= person < max(1, len(prediction.dancers)):
+        raise InputError("The file shows no such dancer.")
+    prediction = prediction.of_person(person)
     if not (prediction.is_done and prediction.result["label"]):
         raise InputError("The model made no guess about this file, so there is nothing to give a verdict on.")
     if share_recording and not prediction.keeps_file:

@@ -33,7 +33,7 @@ class FeedbackSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = Feedback
-        exclude = ["sender", "prediction", "features"]
+        exclude = ["sender", "prediction", "person", "features"]
 
 
 class FeedbackFilter(filters.FilterSet):
@@ -122,6 +122,7 @@ class FeedbackViewSet(mixins.ListModelMixin, mixins.RetrieveModelMixin, GuardedV
 
 class UploadVerdictSerializer(LabelSerializer):
     share_recording = serializers.BooleanField(default=False, help_text="Let reviewers play it for a while.")
+    person = serializers.IntegerField(required=False, help_text="Which of the file's dancers, from 0.")
 
 
 class PredictionFeedbackViewSet(GuardedViewSet):

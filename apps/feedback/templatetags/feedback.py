@@ -20,7 +20,12 @@ register.filter("has_no_room_for_recordings", is_full)
 
 @register.inclusion_tag("feedback/verdict.html")
 def verdict_form(prediction: Prediction) -> dict[str, Any]:
-    given = Feedback.objects.judged().filter(prediction=prediction).defer("features").first()
+    given = (
+        Feedback.objects.judged()
+        .filter(prediction=prediction, person=prediction.person)
+        .defer("features")
+        .first()
+    )
     return {"prediction": prediction, "given": given, "days": settings.FEEDBACK_AUDIO_DAYS}
 
 

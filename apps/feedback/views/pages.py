@@ -17,7 +17,7 @@ from apps.feedback.retraining_report import retraining_report
 from apps.feedback.workflows import copy_starter, create_retraining
 from apps.jobs import lifecycle
 from apps.recognition.models import TrainedModel
-from apps.recognition.views.predictions import fetch_prediction
+from apps.recognition.views.predictions import chosen_person, fetch_prediction
 from dancesite.downloads import csv_bytes, download
 from workers.errors import InputError
 
@@ -41,12 +41,14 @@ def judge_prediction(request: SignedInRequest, pk: int) -> HttpResponse:
     prediction = fetch_prediction(request, pk)
     if "label" not in request.POST:
         raise BadRequest
+    person = chosen_person(request, prediction)
+    page = prediction.get_absolute_url() + (f"?person={person}" if person else "")
     try:
-        give_verdict(prediction, request.POST["label"], "share_recording" in request.POST)
+        give_verdict(prediction, request.POST["label"], "share_recording" in request.POST, person)
     except InputError as error:
         messages.error(request, str(error))
-        return redirect(prediction)
-    return redirect(f"{prediction.get_absolute_url()}#feedback")
+        return redirect(page)
+    return redirect(f"{page}#feedback")
 
 
 @require_POST
