@@ -82,3 +82,15 @@ class Report:
     template: str = ""
     """Included above the plots, for what only this kind shows. It reads `report.context`."""
     context: dict[str, Any] = field(default_factory=dict)
+    background: Sequence[str] = ()
+    """What explains the figures without changing what they mean. Unlike the notes, it is folded away."""
+    featured: int | None = None
+    """How many of the plots most readers want. If given, the others and the tables are folded away."""
+
+    @property
+    def featured_plots(self) -> Sequence[Plot]:
+        return self.plots[: self.featured]
+
+    @property
+    def further_plots(self) -> Sequence[Plot]:
+        return self.plots[len(self.featured_plots) :]

@@ -58,7 +58,7 @@ def read_example(path: Path, fps: float | None, progress: Progress) -> bytes:
         fault = f"holds {len(others) + 1} clips" if others else "has no joint names that Dancesite knows"
         raise InputError(f"The file {fault}; add it to a dataset, and search from its clip there.")
     if clip.questions:
-        raise InputError("The file does not state its frame rate; give the frames a second (--fps).")
+        raise InputError("The file does not state its frame rate; give the number of frames a second.")
     return clip.stored
 
 

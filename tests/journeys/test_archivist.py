@@ -129,6 +129,9 @@ def reconstruct_it(page):
     page.get_by_label("Name of key pose 1", exact=True).fill("Sembah")
     page.keyboard.press("Enter")
     expect(page.locator("#motifs-saved")).to_have_text("Saved.")
+    expect(page.locator(".more .main-svg")).to_have_count(0)  # nothing is drawn until it is wanted
+    page.get_by_text("More plots and tables").click()
+    expect(page.locator(".more dance-plot").first).to_be_visible()
     check_page(page)
 
 

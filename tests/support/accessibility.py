@@ -21,7 +21,7 @@ def run_axe(page, **options):
 
 def check_page(page):
     """Axe finds nothing serious in it as it stands, nor on a phone in the dark, and it fits that phone."""
-    for plot in page.locator("dance-plot").all():
+    for plot in page.locator("dance-plot:visible").all():
         plot.locator(".main-svg").first.wait_for()
     run_axe(page)
 

@@ -1,6 +1,7 @@
 """How is this performance built? A genetic search over hidden Markov models of its poses."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
@@ -127,4 +128,5 @@ class ReconstructionExperiment(TimelineExperiment):
 
     def report(self) -> Report:
         findings = ReconstructionFindings(self.job.result, self.options["recipe"])
-        return self.report_on(findings, motifs=self.motifs(), seconds=self.clip.seconds)
+        report = self.report_on(findings, motifs=self.motifs(), seconds=self.clip.seconds)
+        return replace(report, background=list(findings.background()), featured=2)

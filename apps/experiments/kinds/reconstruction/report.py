@@ -49,6 +49,16 @@ class ReconstructionFindings(Findings):
         }
 
     def notes(self) -> Iterator[str]:
+        if not (self.is_paper or "kmeans" in self.best["test"]):
+            own = self.scale.text(self.best["test"]["outline"]["joint_error"])
+            yield (
+                "This run added coded corrections to its HMM, and they account for most of its accuracy. The "
+                f"HMM's own codes are {own} off. Choose “Clone and change” for a run that measures the HMM."
+            )
+        if self.numbers["cut_short"]:
+            yield "The time budget cut the search short, so repeating the run may give other numbers."
+
+    def background(self) -> Iterator[str]:
         yield (
             "A key pose stands for one state of a hidden Markov model (HMM). Of "
             f"{len(self.numbers['trials']):,} candidates, a {Candidate(*self.best['candidate'])} did best on "
@@ -67,16 +77,8 @@ class ReconstructionFindings(Findings):
                 "The one-state model and k-means have as many codes as this model, and know nothing of their "
                 "order in time. Any gain over them is what the HMM adds."
             )
-        elif not self.is_paper:
-            own = self.scale.text(self.best["test"]["outline"]["joint_error"])
-            yield (
-                "This run added coded corrections to its HMM, and they account for most of its accuracy. The "
-                f"HMM's own codes are {own} off. Choose “Clone and change” for a run that measures the HMM."
-            )
         if self.searches:
             yield self.search_note()
-        if self.numbers["cut_short"]:
-            yield "The time budget cut the search short, so repeating the run may give other numbers."
         if folds := self.numbers["folds"]:
             errors = spread([self.scale(fold["held_out"]) for fold in folds], digits=1)
             yield f"With each fifth of the dance held out in turn, the error is {errors} {self.scale.unit}."
