@@ -91,7 +91,14 @@ def read_range(name: str, start: int, stop: int) -> Iterator[bytes]:
             yield from (file.read(min(BLOCK, stop - at)) for at in range(start, stop, BLOCK))
     elif start < stop:  # opening a file in a bucket would download all of it
         stored = default_storage.bucket.Object(name)  # type: ignore[attr-defined]
-        yield from stored.get(Range=f"bytes={start}-{stop - 1}")["Body"].iter_chunks(BLOCK)
+        try:
+            yield from stored.get(Range=f"bytes={start}-{stop - 1}")["Body"].iter_chunks(BLOCK)
+        except stored.meta.client.exceptions.NoSuchKey:
+            raise FileNotFoundError(name) from None
+
+
+def read_part(name: str, start: int, stop: int) -> bytes:
+    return b"".join(read_range(name, start, stop))
 
 
 def write_bytes(name: str, content: bytes) -> None:

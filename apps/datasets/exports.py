@@ -9,6 +9,7 @@ from apps.datasets.video import WEB_COPY
 from dancesite.downloads import attachment, csv_bytes, download, stored_file
 from workers.motion.exports import csv_lines, npz_bytes
 from workers.motion.motion import Motion
+from workers.motion.storage import frames_of
 
 
 def manifest_csv(dataset: Dataset) -> bytes:
@@ -37,10 +38,14 @@ def video_file(request: HttpRequest, clip: Clip) -> HttpResponseBase:
     )
 
 
-def clip_motion(clip: Clip) -> Motion:
+def opened_motion(clip: Clip) -> Motion:
     if clip.dataset.medium != Medium.MOTION:
         raise Http404
-    return DatasetFiles(clip.dataset).motion(clip.content)
+    return DatasetFiles(clip.dataset).opened(clip.content)
+
+
+def clip_motion(clip: Clip) -> Motion:
+    return frames_of(opened_motion(clip), slice(None))
 
 
 def finished_motion(clip: Clip) -> Motion:

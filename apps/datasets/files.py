@@ -1,8 +1,9 @@
 """A dataset's stored files: originals by checksum, and a folder for each motion or sound read from them."""
 
 import hashlib
-from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,7 @@ from dancesite import storage
 from workers.audio.sound import Sound, sound_from_bytes
 from workers.errors import InputError
 from workers.motion.motion import Motion
-from workers.motion.storage import motion_from_bytes
-from workers.spans.excerpts import excerpt
+from workers.motion.storage import frames_of, open_motion
 
 FEATURE_LIBRARIES = ("numpy", "scipy", "librosa", "numba", "soxr")
 
@@ -45,7 +45,6 @@ class DatasetFiles:
     def __init__(self, dataset: Dataset) -> None:
         self.originals = f"{dataset.folder}/originals"
         self.derived = f"{dataset.folder}/derived"
-        self._whole = lru_cache(maxsize=1)(self.motion)  # a clip's excerpts are read one after another
 
     def original(self, checksum: str, suffix: str) -> str:
         return f"{self.originals}/{checksum}{suffix}"
@@ -53,17 +52,27 @@ class DatasetFiles:
     def store(self, data: bytes) -> str:
         """Keep a motion or sound in its stored form. Returns the `content` that names it."""
         content = hashlib.sha256(data).hexdigest()
-        storage.write_bytes(f"{self.derived}/{content}/clip", data)
+        storage.write_bytes(self._stored(content), data)
         return content
 
     def motion(self, content: str) -> Motion:
         whole, _, frames = content.partition("@")
         if frames:
-            return excerpt(self._whole(whole), *map(int, frames.split("-")))
-        return motion_from_bytes(self._read(content))
+            return frames_of(self.opened(whole), slice(*map(int, frames.split("-"))))
+        return frames_of(self.opened(whole), slice(None))
+
+    def opened(self, content: str) -> Motion:
+        """For reading a few of its frames; see `open_motion`."""
+
+        def read(start: int, stop: int) -> bytes:
+            with _unless_gone():
+                return storage.read_part(self._stored(content), start, stop)
+
+        return open_motion(read)
 
     def sound(self, content: str) -> Sound:
-        return sound_from_bytes(self._read(content))
+        with _unless_gone():
+            return sound_from_bytes(storage.read_bytes(self._stored(content)))
 
     def is_cached(self, content: str, key: str) -> bool:
         return default_storage.exists(self._cache(content, key))
@@ -86,8 +95,13 @@ class DatasetFiles:
         whole, at, frames = content.partition("@")
         return f"{self.derived}/{whole}/{key}{at}{frames}-{libraries_key()}.npz"
 
-    def _read(self, content: str) -> bytes:
-        try:
-            return storage.read_bytes(f"{self.derived}/{content}/clip")
-        except FileNotFoundError:
-            raise InputError("The clip has been deleted or corrected since; start a new run.") from None
+    def _stored(self, content: str) -> str:
+        return f"{self.derived}/{content}/clip"
+
+
+@contextmanager
+def _unless_gone() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError:
+        raise InputError("The clip has been deleted or corrected since; start a new run.") from None

@@ -15,6 +15,8 @@ from django.urls import reverse
 
 from apps.datasets.models import Clip
 from workers.motion.motion import Motion
+from workers.motion.performance import blocks
+from workers.motion.storage import frames_of
 
 MISSING = -32768
 """Positions travel as 16-bit steps of `scale` from `origin`, which is far finer than a screen."""
@@ -46,7 +48,10 @@ def playback(
     video: Video | None = None,
     stills: Sequence[float] = (),
 ) -> JsonResponse:
-    """Named bodies that play frame for frame. An outline includes the poses at `stills`, in seconds."""
+    """Named bodies, which may be opened motions, that play frame for frame.
+
+    An outline includes the poses at `stills`, in seconds.
+    """
     first = next(iter(bodies.values()))
     frames, joints = range(first.frames), len(first.skeleton.joints)
     window = math.ceil(WINDOW_POINTS / joints)
@@ -77,14 +82,16 @@ def body_data(name: str, motion: Motion, stretches: Sequence[range]) -> dict[str
         "dimensions": motion.dimensions,
         "joints": motion.skeleton.joints,
         "bones": motion.skeleton.bones,
-        "hasFilled": motion.filled is not None and bool(motion.filled.any()),
+        "hasFilled": motion.filled is not None
+        and any(motion.filled[block].any() for block in blocks(motion.frames)),
         "isInVideo": motion.image_points is not None,
         "stretches": [stretch_data(motion, frames) for frames in stretches],
     }
 
 
 def stretch_data(motion: Motion, frames: range) -> dict[str, Any]:
-    positions, in_video = motion.positions[frames], motion.image_points
+    shown = frames_of(motion, slice(frames.start, frames.stop, frames.step))
+    positions, filled, in_video = shown.positions, shown.filled, shown.image_points
     points = positions.reshape(-1, motion.dimensions)
     low, high = np.nan_to_num([np.fmin.reduce(points), np.fmax.reduce(points)])
     origin, scale = (low + high) / 2, float((high - low).max()) / 65000 or 1.0
@@ -95,10 +102,8 @@ def stretch_data(motion: Motion, frames: range) -> dict[str, Any]:
         "origin": origin.tolist(),
         "scale": scale,
         "steps": encode_steps((positions - origin) / scale),
-        "filled": None if motion.filled is None else encode(motion.filled[frames]),
-        "inVideo": None
-        if in_video is None
-        else encode_steps(in_video[frames].clip(-3, 3) * STEPS_ACROSS_VIDEO),
+        "filled": None if filled is None else encode(filled),
+        "inVideo": None if in_video is None else encode_steps(in_video.clip(-3, 3) * STEPS_ACROSS_VIDEO),
     }
 
 

@@ -4,8 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from workers.motion.corrections import NO_CORRECTIONS, Corrections
+from workers.motion.marking import honouring_marks
 from workers.motion.motion import Motion
+from workers.motion.performance import blocks
 from workers.motion.skeletons import LIMB_JOINTS
+from workers.motion.storage import frames_of
 from workers.types import BoolArray
 
 COLUMNS = 600
@@ -13,7 +17,7 @@ ALWAYS_LISTED = ("head", "nose", *LIMB_JOINTS)
 
 
 @dataclass(frozen=True)
-class Row:
+class JointTimeline:
     joint: str
     filled: str
     """An SVG path over the timeline's columns, as is the next."""
@@ -23,27 +27,35 @@ class Row:
 @dataclass(frozen=True)
 class Quality:
     columns: int
-    rows: list[Row]
+    rows: list[JointTimeline]
     unlisted: int
     """How many joints have no gaps but those that every joint has."""
     percentages: dict[str, float]
 
     @classmethod
-    def of(cls, motion: Motion) -> "Quality":
-        missing = np.isnan(motion.positions[..., 0])
-        filled = np.zeros_like(missing) if motion.filled is None else motion.filled
-        unseen = missing | filled
-        has_own_gaps = (unseen & ~unseen.all(axis=1, keepdims=True)).any(axis=0)
-        listed = np.flatnonzero(has_own_gaps | np.isin(motion.skeleton.joints, ALWAYS_LISTED)).tolist() or [0]
-        # A column shows the worst of its frames, so that no gap is too short to see.
-        starts = np.unique(np.arange(COLUMNS) * motion.frames // COLUMNS)
-        marks = [np.logical_or.reduceat(points, starts).T for points in (filled, missing)]
+    def of(cls, motion: Motion, corrections: Corrections = NO_CORRECTIONS) -> "Quality":
+        """The motion may be an opened one."""
+        names, starts = motion.skeleton.joints, np.unique(np.arange(COLUMNS) * motion.frames // COLUMNS)
+        columns, counts = np.zeros((2, len(starts), len(names)), bool), np.zeros(3)
+        is_listed = np.isin(names, ALWAYS_LISTED)
+        for block in blocks(motion.frames):
+            part = honouring_marks(frames_of(motion, block), corrections, block.start)
+            missing = np.isnan(part.positions[..., 0])
+            filled = np.zeros_like(missing) if part.filled is None else part.filled
+            unseen = missing | filled
+            is_listed |= (unseen & ~unseen.all(axis=1, keepdims=True)).any(axis=0)
+            counts += [np.count_nonzero(points) for points in (~unseen, filled, missing)]
+            # A column shows the worst of its frames, so that no gap is too short to see.
+            of_frames = np.searchsorted(starts, range(block.start, block.stop), "right") - 1
+            own, firsts = np.unique(of_frames, return_index=True)
+            columns[:, own] |= np.logical_or.reduceat([filled, missing], firsts, axis=1)
         rows = [
-            Row(motion.skeleton.joints[joint], *(bars(mark[joint]) for mark in marks)) for joint in listed
+            JointTimeline(names[joint], *map(bars, columns[..., joint]))
+            for joint in np.flatnonzero(is_listed).tolist() or [0]
         ]
-        shares = {"seen": 1 - unseen.mean(), "filled": filled.mean(), "missing": missing.mean()}
-        percentages = {state: 100 * float(share) for state, share in shares.items()}
-        return cls(len(starts), rows, len(motion.skeleton.joints) - len(rows), percentages)
+        percentages = (100 * counts / (motion.frames * len(names))).tolist()
+        states = dict(zip(("seen", "filled", "missing"), percentages, strict=True))
+        return cls(len(starts), rows, len(names) - len(rows), states)
 
 
 def bars(marked: BoolArray) -> str:

@@ -5,6 +5,7 @@ import io
 from collections.abc import Iterator
 
 import numpy as np
+import orjson
 
 from workers.errors import InputError
 from workers.motion.capture import Capture
@@ -12,6 +13,7 @@ from workers.motion.motion import Motion
 from workers.motion.video.tracks import tracks_from
 from workers.npz import to_npz
 from workers.tables import defuse
+from workers.types import FloatArray
 
 EXPORT_VERSION = 1
 ROWS_AT_ONCE = 1000
@@ -28,11 +30,17 @@ def csv_lines(motion: Motion) -> Iterator[str]:
         values = motion.positions[start : start + ROWS_AT_ONCE].astype(np.float32)
         if motion.filled is not None:
             values = np.dstack([values, motion.filled[start : start + ROWS_AT_ONCE]])
-        cells = np.where(np.isnan(values), "", values.astype(str)).reshape(len(values), -1)
+        rows = number_lines(values.reshape(len(values), -1)).decode().splitlines()
         yield "".join(
-            f"{frame},{frame / motion.fps:.6f},{motion.fps},{motion.units},y,{','.join(row)}\n"
-            for frame, row in enumerate(cells.tolist(), start)
+            f"{frame},{frame / motion.fps:.6f},{motion.fps},{motion.units},y,{row}\n"
+            for frame, row in enumerate(rows, start)
         )
+
+
+def number_lines(rows: FloatArray) -> bytes:
+    """A line of comma-separated numbers for each row, in the fewest digits. NaN is left empty."""
+    text = orjson.dumps(np.ascontiguousarray(rows), option=orjson.OPT_SERIALIZE_NUMPY)
+    return text[2:-2].replace(b"],[", b"\n").replace(b"null", b"") + b"\n"
 
 
 def npz_bytes(motion: Motion) -> bytes:

@@ -10,9 +10,10 @@ from workers.motion.anatomy import distance_spreads
 from workers.motion.capture import Capture
 from workers.motion.corrections import Corrections, Mark
 from workers.motion.motion import Motion, Skeleton
+from workers.motion.performance import observed_points
 from workers.motion.skeletons import LIMB_TOPS, parents_in
 from workers.names import composed
-from workers.types import FloatArray
+from workers.types import BoolArray, FloatArray
 
 
 def hanging_from(names: Iterable[str], skeleton: Skeleton, positions: FloatArray) -> list[int]:
@@ -42,16 +43,17 @@ def _carriers(skeleton: Skeleton, positions: FloatArray) -> dict[int, int]:
     }
 
 
-def _hidden(
-    positions: FloatArray, skeleton: Skeleton, marks: Iterable[Mark], first_frame: int = 0
-) -> FloatArray:
-    hidden, taken = positions.copy(), dict[tuple[str, ...], list[int]]()
+def _marked(
+    marks: Iterable[Mark], skeleton: Skeleton, positions: FloatArray, first_frame: int = 0
+) -> BoolArray:
+    """Shape (frames, joints): the points that the marks take."""
+    marked, taken = np.zeros(positions.shape[:2], bool), dict[tuple[str, ...], list[int]]()
     for mark in marks:
-        if mark.joints not in taken:
-            taken[mark.joints] = hanging_from(mark.joints or skeleton.joints, skeleton, positions)
-        start, stop = (max(frame - first_frame, 0) for frame in (mark.start, mark.stop))
-        hidden[start:stop, taken[mark.joints]] = np.nan
-    return hidden
+        if len(frames := marked[max(mark.start - first_frame, 0) : max(mark.stop - first_frame, 0)]):
+            if mark.joints not in taken:
+                taken[mark.joints] = hanging_from(mark.joints or skeleton.joints, skeleton, positions)
+            frames[:, taken[mark.joints]] = True
+    return marked
 
 
 def with_marks_missing(capture: Capture, skeleton: Skeleton, corrections: Corrections) -> Capture:
@@ -65,15 +67,23 @@ def with_marks_missing(capture: Capture, skeleton: Skeleton, corrections: Correc
         capture = capture.noting(
             f"Marked {mark.subject} as missing in frames {mark.start} to {mark.stop - 1}."
         )
-    return replace(capture, points=_hidden(capture.points, skeleton, corrections.missing))
+    marked = _marked(corrections.missing, skeleton, capture.points)
+    return replace(capture, points=np.where(marked[..., None], np.nan, capture.points))
 
 
-def honouring_marks(motion: Motion, corrections: Corrections) -> Motion:
-    """A stored clip without the observed points that its marks take. Release 0.1.0 took the named alone."""
+def honouring_marks(motion: Motion, corrections: Corrections, start: int = 0) -> Motion:
+    """A stored clip, or its frames from `start`, without the observed points that its marks take.
+
+    Release 0.1.0 took the named joints alone.
+    """
     if not corrections.missing:
         return motion
-    first_frame = corrections.trim[0] if corrections.trim else 0
-    positions = _hidden(motion.positions, motion.skeleton, corrections.missing, first_frame)
-    if motion.filled is not None:
-        positions[motion.filled] = motion.positions[motion.filled]
-    return replace(motion, positions=positions)
+    first_frame = start + (corrections.trim[0] if corrections.trim else 0)
+    left_in = _marked(corrections.missing, motion.skeleton, motion.positions, first_frame) & observed_points(
+        motion
+    )
+    return (
+        replace(motion, positions=np.where(left_in[..., None], np.nan, motion.positions))
+        if left_in.any()
+        else motion
+    )

@@ -1,6 +1,7 @@
 """A clip made ready for modelling: cleaned, centred on the hips and split in time."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property, reduce
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -12,8 +13,9 @@ from workers.types import BoolArray, FloatArray, IntArray
 
 FOLDS = 5
 LEAST_FRAMES = 20
-MOST_FRAMES = 250_000
 SUBSEQUENCE_SECONDS = 4.0
+BLOCK_FRAMES = 2048
+SAMPLED_FRAMES = 8192
 
 
 class Split(NamedTuple):
@@ -28,43 +30,61 @@ class Split(NamedTuple):
 class Performance:
     motion: Motion
     frames: IntArray
-    """The clip's frames that show the dancer."""
+    """The clip's frames that show the dancer. Each has a pose."""
     joints: IntArray
     """The clip's joints that are seen often enough to model."""
-    poses: FloatArray
-    """Shape (frames, joints, dimensions), relative to `roots`, with gaps bridged."""
-    roots: FloatArray
-    observed: BoolArray
-    """Shape (frames, joints). Errors are measured on these points alone."""
+    present: BoolArray
+    """The `present_points` of the whole clip."""
 
     @classmethod
-    def of(cls, motion: Motion) -> "Performance":
-        if motion.frames > MOST_FRAMES:
-            raise InputError(f"The clip has {motion.frames:,} frames; trim it to {MOST_FRAMES:,} or fewer.")
+    def of(cls, motion: Motion, within: IntArray | None = None) -> "Performance":
+        """Of all the clip's frames, or those `within` a passage."""
         present = present_points(motion.positions)
-        sightings = present.sum(axis=0)
+        within, shown = (np.arange(motion.frames), present) if within is None else (within, present[within])
+        sightings = shown.sum(axis=0)
         joints = np.flatnonzero(sightings > sightings.max(initial=0) / 4)
-        frames = np.flatnonzero(present[:, joints].sum(axis=1) > len(joints) / 2)
+        frames = within[shown[:, joints].sum(axis=1) > len(joints) / 2]
         if len(frames) < LEAST_FRAMES:
             raise InputError(
                 f"The clip shows the dancer in {len(frames)} frames; choose one with at least {LEAST_FRAMES}."
             )
-        joints = joints[present[np.ix_(frames, joints)].any(axis=0)]
-        positions = bridged_by_shot(motion, joints)[frames]
-        names = [motion.skeleton.joints[joint] for joint in joints]
-        hips = [names.index(hip) for hip in ("left_hip", "right_hip") if hip in names]
-        roots = (positions[:, hips] if len(hips) == 2 else positions).mean(axis=1)
-        observed = observed_points(motion)[np.ix_(frames, joints)]
-        return cls(motion, frames, joints, positions - roots[:, None], roots, observed)
+        return cls(motion, frames, joints[present[frames].any(axis=0)[joints]], present)
 
     @property
     def names(self) -> list[str]:
         return [self.motion.skeleton.joints[joint] for joint in self.joints]
 
-    @property
+    def poses_and_roots(self, part: IntArray | slice) -> tuple[FloatArray, FloatArray]:
+        """Some of the `poses` and `roots`, without the memory that all of them take."""
+        positions = bridged_at(self.motion, self.present, self.frames[part], self.joints)
+        hips = [self.names.index(hip) for hip in ("left_hip", "right_hip") if hip in self.names]
+        roots = (positions[:, hips] if len(hips) == 2 else positions).mean(axis=1)
+        positions -= roots[:, None]
+        return positions, roots
+
+    @cached_property
+    def poses(self) -> FloatArray:
+        """Shape (frames, joints, dimensions), relative to `roots`, with gaps bridged."""
+        poses = np.empty((len(self.frames), len(self.joints), self.motion.dimensions))
+        for block in blocks(len(poses)):
+            poses[block] = self.poses_and_roots(block)[0]
+        return poses
+
+    @cached_property
+    def roots(self) -> FloatArray:
+        return np.concatenate([self.poses_and_roots(block)[1] for block in blocks(len(self.frames))])
+
+    @cached_property
+    def observed(self) -> BoolArray:
+        """Shape (frames, joints). Errors are measured on these points alone."""
+        observed = self.present if self.motion.filled is None else self.present & ~self.motion.filled
+        return observed[self.frames][:, self.joints]
+
+    @cached_property
     def height(self) -> float:
         """The body's size, in the clip's units: its longest side, in all but the most stretched poses."""
-        return float(np.quantile(np.ptp(self.poses, axis=1).max(axis=1), 0.9))
+        poses, _ = self.poses_and_roots(spread(len(self.frames)))
+        return float(np.quantile(np.ptp(poses, axis=1).max(axis=1), 0.9))
 
     def split(self) -> Split:
         """The first 70% trains, the next 15% chooses between models, and the last 15% tests the choice."""
@@ -109,13 +129,24 @@ class Performance:
         return replace(self.motion, positions=positions, filled=filled, image_points=None, history=history)
 
 
+def blocks(frames: int) -> list[slice]:
+    """Stretches that are short enough for the work on each to need little memory."""
+    return [slice(start, min(start + BLOCK_FRAMES, frames)) for start in range(0, frames, BLOCK_FRAMES)]
+
+
+def spread(frames: int, most: int = SAMPLED_FRAMES) -> IntArray:
+    """Every frame or, of more than `most`, that many from the first to the last."""
+    return np.linspace(0, frames - 1, min(frames, most)).round().astype(int)
+
+
 def shots_of(motion: Motion) -> list[slice]:
     return [slice(start, stop) for start, stop in pairwise((0, *motion.cuts, motion.frames))]
 
 
 def present_points(positions: FloatArray) -> BoolArray:
     """Shape (frames, joints): the points that are not missing."""
-    return np.asarray(np.isfinite(positions).all(axis=2))
+    # Several times as fast as `all` along so short an axis.
+    return reduce(np.logical_and, map(np.isfinite, np.moveaxis(positions, 2, 0)))
 
 
 def observed_points(motion: Motion) -> BoolArray:
@@ -125,15 +156,43 @@ def observed_points(motion: Motion) -> BoolArray:
 
 
 def without_estimates(motion: Motion) -> Motion:
-    """Only what was observed: every filled point is a gap again."""
-    positions = np.where(observed_points(motion)[..., None], motion.positions, np.nan)
+    """Only what was observed: every filled point is a gap again. The positions may be the clip's own."""
+    if motion.filled is None:
+        return motion
+    positions = motion.positions.copy()
+    positions[motion.filled] = np.nan
     return replace(motion, positions=positions, filled=None)
 
 
 def bridged_by_shot(motion: Motion, joints: IntArray) -> FloatArray:
-    """The joints' positions. One that a whole shot hides still needs some place, and takes it from others."""
-    positions = np.concatenate([bridge_gaps(motion.positions[shot][:, joints]) for shot in shots_of(motion)])
-    return bridge_gaps(positions) if motion.cuts else positions
+    """These joints' positions in every frame, as `bridged_at` gives them."""
+    chosen = replace(motion, positions=motion.positions.take(joints, axis=1))
+    return bridged_at(
+        chosen, present_points(chosen.positions), np.arange(motion.frames), np.arange(len(joints))
+    )
+
+
+def bridged_at(motion: Motion, present: BoolArray, frames: IntArray, joints: IntArray) -> FloatArray:
+    """Positions with straight lines across gaps, and the nearest value at either end of a shot.
+
+    A joint that a whole shot hides still needs some place, and takes it from the others.
+    """
+    positions = motion.positions[frames].take(joints, axis=1).astype(np.float64)
+    lost = ~present[frames][:, joints]
+    for column in np.flatnonzero(lost.any(axis=0)):
+        if not len(known := np.flatnonzero(present[:, joints[column]])):
+            continue
+        at, path = frames[lost[:, column]], motion.positions[:, joints[column]]
+        before, after = known.take(np.searchsorted(known, at) + np.array([[-1], [0]]), mode="clip")
+        shots = np.searchsorted(motion.cuts, [before, after, at], "right")
+        has_before, has_after = shots[:2] == shots[2]
+        ends = (
+            np.where(has_after > has_before, after, before),
+            np.where(has_before > has_after, before, after),
+        )
+        share = ((at - ends[0]) / np.maximum(ends[1] - ends[0], 1)).clip(0, 1)[:, None]
+        positions[lost[:, column], column] = (1 - share) * path[ends[0]] + share * path[ends[1]]
+    return positions
 
 
 def bridge_gaps(positions: FloatArray) -> FloatArray:

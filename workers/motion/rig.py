@@ -1,23 +1,25 @@
 """A rigid skeleton fitted to joint positions, and written as BVH for animation software."""
 
-import io
-import warnings
+from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.spatial.transform import Rotation
+from scipy.linalg import null_space
 
 from workers.errors import InputError
+from workers.motion.exports import number_lines
 from workers.motion.kinematics import best_rotations, rigid_tree
 from workers.motion.motion import Motion
-from workers.motion.performance import bridge_gaps, present_points
+from workers.motion.performance import blocks, bridged_at, present_points, spread
 from workers.names import word_characters
-from workers.types import FloatArray
+from workers.types import BoolArray, FloatArray, IntArray, Progress, ignore_progress
 
 # Positions say nothing of a bone's twist, so each joint is drawn this slightly towards not turning.
 STIFFNESS = 0.01
 RIGID_TOLERANCE = 0.01
+SHAPING_FRAMES = 4096
 
 
 class Node(NamedTuple):
@@ -29,43 +31,83 @@ class Node(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Rig:
-    """Joints are in depth-first order, the root first."""
+    """Nodes are in depth-first order, the root first. It is posed a block of frames at a time."""
 
-    names: list[str]
-    parents: list[int]
+    motion: Motion
+    present: BoolArray
+    nodes: list[Node]
     offsets: FloatArray
-    root_path: FloatArray
-    rotations: FloatArray
-    """Shape (frames, joints, 3, 3), each within its parent's frame."""
-    fps: float
-    mean_error: float
-    """The distance between the rig's joints and the clip's, in the clip's units."""
-    largest_error: float
+
+    @property
+    def names(self) -> list[str]:
+        joints = self.motion.skeleton.joints
+        return [
+            f"pivot{number}" if node.is_pivot else joints[node.joint]
+            for number, node in enumerate(self.nodes)
+        ]
+
+    def errors(self, progress: Progress = ignore_progress) -> tuple[float, float]:
+        """The mean and the largest distance between the rig's joints and the clip's, in the clip's units."""
+        real = [number for number, node in enumerate(self.nodes) if not node.is_pivot]
+        joints, total, largest = [self.nodes[number].joint for number in real], 0.0, 0.0
+        for block in blocks(self.motion.frames):
+            progress(block.start / self.motion.frames)
+            targets, fitted, _ = self.posed(block)
+            errors = np.linalg.norm((fitted - targets)[real], axis=1)[self.present[block, joints].T]
+            total, largest = total + errors.sum(), max(largest, errors.max(initial=0))
+        return float(total / np.count_nonzero(self.present)), float(largest)
+
+    def posed(self, block: slice) -> tuple[FloatArray, FloatArray, FloatArray]:
+        """From the root outwards, turn each node so that its children land as near as they can.
+
+        Gives where the nodes should be and are, shape (nodes, 3, frames), and their rotations within their
+        parents' frames, shape (nodes, 3, 3, frames).
+        """
+        joints = np.array([node.joint for node in self.nodes])
+        targets = _in_space(self.motion, self.present, np.r_[block], joints).transpose(1, 2, 0).copy()
+        unturned = np.broadcast_to(np.eye(3)[..., None], (3, 3, targets.shape[2]))
+        fitted, local, world = targets.copy(), np.stack([unturned] * len(joints)), {-1: unturned}
+        for number, children in _families(self.nodes).items():
+            inherited, offsets = world[self.nodes[number].parent], self.offsets[children]
+            wanted = np.einsum("cif,ijf->cjf", targets[children] - fitted[number], inherited)
+            local[number] = _turn(offsets, wanted)
+            world[number] = np.einsum("ijf,jkf->ikf", inherited, local[number])
+            fitted[children] = fitted[number] + np.einsum("ijf,cj->cif", world[number], offsets)
+        return targets, fitted, local
 
 
 def fit_rig(motion: Motion) -> Rig:
     """Gaps are bridged in straight lines, since BVH cannot leave one. A 2D clip becomes a flat figure."""
-    seen = np.flatnonzero(present_points(motion.positions).any(axis=0)).tolist()
+    present = present_points(motion.positions)
+    seen = np.flatnonzero(present.any(axis=0)).tolist()
     if len(seen) < 2:
         raise InputError("The clip shows fewer than two joints, so it has no skeleton to export.")
     names = [motion.skeleton.joints[joint] for joint in seen]
-    positions = np.pad(motion.positions[:, seen], [(0, 0), (0, 0), (0, 3 - motion.dimensions)])
     bones = [(seen.index(a), seen.index(b)) for a, b in motion.skeleton.bones if a in seen and b in seen]
-    bridged = bridge_gaps(positions)
-    nodes = _nodes(rigid_tree(positions, bones, names), bridged)
-    parents, joints = [node.parent for node in nodes], [node.joint for node in nodes]
-    offsets, rotations, fitted = _fit_joints(bridged[:, joints], parents)
-    errors = np.linalg.norm(fitted - positions[:, joints], axis=2)[:, [not node.is_pivot for node in nodes]]
-    return Rig(
-        [f"pivot{number}" if node.is_pivot else names[node.joint] for number, node in enumerate(nodes)],
-        parents,
-        offsets,
-        fitted[:, 0],
-        rotations,
-        motion.fps,
-        float(np.nanmean(errors)),
-        float(np.nanmax(errors)),
-    )
+    shown = np.flatnonzero(present.any(axis=1))
+    frames = shown[spread(len(shown), SHAPING_FRAMES)]
+    sample = _in_space(motion, present, frames, np.array(seen))
+    nodes = _nodes(rigid_tree(motion.positions[frames][:, seen], bones, names), sample)
+    targets = sample[:, [node.joint for node in nodes]]
+    centred = targets - targets[:, :1]
+    rest = int(np.linalg.norm(centred - np.median(centred, axis=0), axis=2).sum(axis=1).argmin())
+    offsets = np.zeros((len(nodes), 3))
+    for number, children in _families(nodes).items():
+        offsets[children] = _rest_shape(targets[:, children] - targets[:, [number]], rest)
+    return Rig(motion, present, [node._replace(joint=seen[node.joint]) for node in nodes], offsets)
+
+
+def _in_space(motion: Motion, present: BoolArray, frames: IntArray, joints: IntArray) -> FloatArray:
+    positions = bridged_at(motion, present, frames, joints)
+    return positions if motion.dimensions == 3 else np.pad(positions, [(0, 0), (0, 0), (0, 1)])
+
+
+def _families(nodes: list[Node]) -> dict[int, list[int]]:
+    """The children of each node that has any, parents first."""
+    families = defaultdict(list)
+    for number, node in enumerate(nodes[1:], 1):
+        families[node.parent].append(number)
+    return families
 
 
 def _nodes(tree: list[tuple[int, int]], positions: FloatArray) -> list[Node]:
@@ -88,55 +130,72 @@ def _is_rigid(bones: FloatArray) -> bool:
     return bool(products.std(axis=0).max() <= RIGID_TOLERANCE * products.mean(axis=0).max())
 
 
-def _fit_joints(targets: FloatArray, parents: list[int]) -> tuple[FloatArray, FloatArray, FloatArray]:
-    """From the root outwards, turn each joint so that its children land as near as they can."""
-    frames, joints, _ = targets.shape
-    centred = targets - targets[:, :1]
-    rest = int(np.linalg.norm(centred - np.median(centred, axis=0), axis=2).sum(axis=1).argmin())
-    offsets, fitted = np.zeros((joints, 3)), targets.copy()
-    local = np.tile(np.eye(3), (frames, joints, 1, 1))
-    world = local.copy()
-    for joint, parent in enumerate(parents):
-        children = [child for child in range(joints) if parents[child] == joint]
-        if not children:
-            continue
-        inherited = world[:, parent] if joint else world[:, 0]
-        offsets[children] = _rest_shape(targets[:, children] - targets[:, [joint]], rest)
-        wanted = (targets[:, children] - fitted[:, [joint]]) @ inherited
-        straight = STIFFNESS * (np.linalg.norm(offsets[children]) or 1) * np.eye(3)
-        wanted = np.concatenate([wanted, np.broadcast_to(straight, (frames, 3, 3))], axis=1)
-        local[:, joint] = best_rotations(np.vstack([offsets[children], straight]), wanted)
-        world[:, joint] = inherited @ local[:, joint]
-        fitted[:, children] = fitted[:, [joint]] + offsets[children] @ world[:, joint].transpose(0, 2, 1)
-    return offsets, local, fitted
+def _turn(offsets: FloatArray, wanted: FloatArray) -> FloatArray:
+    """The rotations (3, 3, frames) that take `offsets` (bones, 3) nearest to `wanted` (bones, 3, frames)."""
+    straight = STIFFNESS * (np.linalg.norm(offsets) or 1)
+    if len(offsets) > 1:
+        pull = np.broadcast_to(straight * np.eye(3)[..., None], (3, *wanted.shape[1:]))
+        shape, points = np.vstack([offsets, pull[..., 0]]), np.vstack([wanted, pull]).transpose(2, 0, 1)
+        return best_rotations(shape, points).transpose(1, 2, 0)
+    # Most joints have one bone. For them the same answer is a swing, by Rodrigues' formula.
+    (a, b, c), (x, y, z) = offsets[0], wanted[0]
+    axis = np.array([b * z - c * y, c * x - a * z, a * y - b * x])
+    sin, cos = np.linalg.norm(axis, axis=0), offsets[0] @ wanted[0] + 2 * straight**2
+    is_straight = sin <= 1e-9 * np.abs(cos)  # or folded right back, about any axis across the bone
+    axis[:, is_straight] = null_space(offsets)[:, :1] if is_straight.any() else 0
+    axis /= np.linalg.norm(axis, axis=0)
+    sin, cos = np.array([sin, cos]) / np.hypot(sin, cos).clip(1e-300)
+    rotations = axis[:, None] * (axis * (1 - cos))
+    for i, j, k in ((0, 1, 2), (1, 2, 0), (2, 0, 1)):
+        rotations[i, i] += cos
+        rotations[k, j] += sin * axis[i]
+        rotations[j, k] -= sin * axis[i]
+    return rotations
 
 
 def _rest_shape(bones: FloatArray, rest: int) -> FloatArray:
     """The usual arrangement of the bones (frames, n, 3) that leave one joint, turned as in frame `rest`."""
+    if bones.shape[1] == 1:
+        lengths = np.linalg.norm(bones, axis=2)
+        return bones[rest] * np.median(lengths) / (lengths[rest] or 1)
     return np.median(bones @ best_rotations(bones[rest], bones), axis=0)
 
 
-def to_bvh(rig: Rig) -> str:
-    with warnings.catch_warnings(action="ignore"):  # at gimbal lock, any of the equivalent angles will do
-        angles = Rotation.from_matrix(rig.rotations.reshape(-1, 3, 3)).as_euler("ZXY", degrees=True)
-    angles = np.unwrap(angles.reshape(len(rig.root_path), -1), period=360, axis=0)
-    text = io.StringIO()
+def bvh_pieces(rig: Rig) -> Iterator[bytes]:
     header = [
         "HIERARCHY",
         *_hierarchy(rig, 0),
         "MOTION",
-        f"Frames: {len(angles)}",
-        f"Frame Time: {1 / rig.fps:.8f}",
+        f"Frames: {rig.motion.frames}",
+        f"Frame Time: {1 / rig.motion.fps:.8f}",
     ]
-    np.savetxt(text, np.hstack([rig.root_path, angles]), fmt="%.5f", header="\n".join(header), comments="")
-    return text.getvalue()
+    yield "".join(f"{line}\n" for line in header).encode()
+    last = np.zeros((1, 3 * len(rig.nodes)))
+    for block in blocks(rig.motion.frames):
+        _, fitted, local = rig.posed(block)
+        angles = np.vstack([last, _zxy_degrees(local).reshape(last.size, -1).T])
+        angles[1:] -= 360 * np.rint(np.diff(angles, axis=0) / 360).cumsum(axis=0)  # no leap of a whole turn
+        last = angles[-1:]
+        yield number_lines(np.hstack([fitted[0].T, angles[1:]]).round(5)).replace(b",", b" ")
+
+
+def _zxy_degrees(rotations: FloatArray) -> FloatArray:
+    """Shape (nodes, 3, frames). The last angle makes up for the first, which gimbal lock leaves open."""
+    (xx, xy, xz), (yx, yy, yz), (_, zy, _) = rotations.transpose(1, 2, 0, 3)
+    z = np.arctan2(-xy, yy)
+    cos, sin = np.cos(z), np.sin(z)
+    x, y = np.arctan2(zy, cos * yy - sin * xy), np.arctan2(cos * xz + sin * yz, cos * xx + sin * yx)
+    return np.degrees(np.stack([z, x, y], axis=1))
 
 
 def _hierarchy(rig: Rig, joint: int) -> list[str]:
     names = [word_characters(name, also=".:-_", others="_") for name in rig.names]
     name = names[joint] if names.index(names[joint]) == joint else f"{names[joint]}_{joint}"
     children = [
-        line for child, parent in enumerate(rig.parents) if parent == joint for line in _hierarchy(rig, child)
+        line
+        for child, node in enumerate(rig.nodes)
+        if node.parent == joint
+        for line in _hierarchy(rig, child)
     ]
     body = [
         "OFFSET {:.6f} {:.6f} {:.6f}".format(*rig.offsets[joint]),

@@ -1,17 +1,23 @@
 """A `Motion` as bytes: a line of JSON, then its arrays. The same motion always gives the same bytes."""
 
 import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import orjson
 
 from workers.errors import InputError
-from workers.motion.motion import Motion, Skeleton
+from workers.motion.motion import Motion, Skeleton, cuts_within
 
 VERSION = 1
 ARRAY_TYPES = {"positions": "<f4", "image_points": "<f4", "filled": "?"}
 ALIGNMENT = 16
+OPENING_BYTES, READ_BYTES = 2**19, 2**21
+
+Reader = Callable[[int, int], bytes]
+"""Gives the stored bytes from a start to a stop, or to their end."""
 
 
 def motion_to_bytes(motion: Motion) -> bytes:
@@ -36,15 +42,66 @@ def motion_to_bytes(motion: Motion) -> bytes:
     return b"".join([header, padding, b"\n", *(array.data for array in arrays.values())])
 
 
+@dataclass(frozen=True)
+class StoredArray:
+    """Stands for an array of a stored motion, and reads only the frames that it is sliced for."""
+
+    read: Reader
+    offset: int
+    dtype: np.dtype
+    shape: tuple[int, ...]
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    @property
+    def frame_bytes(self) -> int:
+        return self.dtype.itemsize * math.prod(self.shape[1:])
+
+    def __getitem__(self, part: slice) -> np.ndarray:
+        frames = range(len(self))[part]
+        values = np.empty((len(frames), *self.shape[1:]), self.dtype)
+        at_once = max(READ_BYTES // (self.frame_bytes * frames.step or 1), 1)
+        for done in range(0, len(frames), at_once):
+            some = frames[done : done + at_once]
+            data = self.read(*(self.offset + frame * self.frame_bytes for frame in (some[0], some[-1] + 1)))
+            values[done : done + at_once] = np.frombuffer(data, self.dtype).reshape(-1, *self.shape[1:])[
+                :: some.step
+            ]
+        return values
+
+
 def motion_from_bytes(data: bytes) -> Motion:
-    offset = data.index(b"\n") + 1
-    header = orjson.loads(data[:offset])
+    return frames_of(open_motion(lambda start, stop: data[start:stop]), slice(None))
+
+
+def frames_of(motion: Motion, part: slice) -> Motion:
+    """Some frames of a motion, which may be an opened one, at their own rate."""
+    frames = range(motion.frames)[part]
+    arrays = {name: array[part] for name in ARRAY_TYPES if (array := getattr(motion, name)) is not None}
+    cuts = {
+        math.ceil(cut / frames.step) for cut in cuts_within(slice(frames.start, frames.stop), motion.cuts)
+    }
+    return replace(motion, fps=motion.fps / frames.step, cuts=tuple(sorted(cuts - {len(frames)})), **arrays)
+
+
+def open_motion(read: Reader) -> Motion:
+    """A motion whose arrays stay in storage, and can only be sliced by frame. Its length costs no memory."""
+    opening = read(0, OPENING_BYTES)
+    while b"\n" not in opening and (more := read(len(opening), 2 * len(opening))):
+        opening += more
+
+    def read_rest(start: int, stop: int) -> bytes:
+        return opening[start:stop] if stop <= len(opening) else read(start, stop)
+
+    offset = opening.index(b"\n") + 1
+    header = orjson.loads(opening[:offset])
     if header["version"] > VERSION:
         raise InputError("The clip was stored by a newer Dancesite; upgrade this one to open it.")
     arrays: dict[str, Any] = {}
     for name, shape in header["shapes"].items():
-        arrays[name] = np.frombuffer(data, ARRAY_TYPES[name], math.prod(shape), offset).reshape(shape).copy()
-        offset += arrays[name].nbytes
+        arrays[name] = StoredArray(read_rest, offset, np.dtype(ARRAY_TYPES[name]), tuple(shape))
+        offset += shape[0] * arrays[name].frame_bytes
     skeleton = header["skeleton"]
     return Motion(
         skeleton=Skeleton(

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import numpy as np
 
 from workers.motion.anatomy import quantile
-from workers.motion.corrections import Mark
+from workers.motion.corrections import NO_CORRECTIONS, Corrections, Mark
+from workers.motion.marking import honouring_marks
 from workers.motion.motion import Motion
 from workers.motion.performance import without_estimates
 from workers.motion.skeletons import ARM, LEG, LIMB_JOINTS, LIMB_TOPS, SIDES, both, parents_in
+from workers.motion.storage import frames_of
 from workers.types import BoolArray, FloatArray
 
 # Distances are in limb lengths: the mean length of the arms' and legs' bones, about 35 cm.
@@ -23,6 +25,7 @@ LEAP_FPS = 25  # between slower frames, honest movement goes further
 FOLLOWING_LEAP = 0.35  # enough for the joint above one that leaps to be taken too
 LONGEST_ABSENCE_SECONDS = 5
 JOINED_SECONDS = 0.2
+SECTION_POINTS = 500_000  # examined at once, so that memory does not grow with the clip
 LONG_BONES = [
     (f"{side}_{upper}", f"{side}_{lower}")
     for side in SIDES
@@ -37,13 +40,50 @@ class Suspect(NamedTuple):
     reason: str
 
 
-def find_suspects(motion: Motion) -> list[Suspect]:
-    """Spans that are worth marking, in order of time. Each names the highest joint that is out of place."""
-    joints, parents = motion.skeleton.joints, parents_in(motion.skeleton)
-    positions = without_estimates(motion).positions
-    if (size := _body_size(positions, joints)) is None:
+def find_suspects(motion: Motion, corrections: Corrections = NO_CORRECTIONS) -> list[Suspect]:
+    """Spans that are worth marking, in order of time. Each names the highest joint that is out of place.
+
+    The motion may be an opened one. What its `corrections` mark already is passed over.
+    """
+    length = max(SECTION_POINTS // len(motion.skeleton.joints), 1)
+    margin = round((LONGEST_ABSENCE_SECONDS + 1) * motion.fps)
+    sample = None
+    if motion.frames > length:
+        sample = without_estimates(
+            frames_of(motion, slice(None, None, 2 * motion.frames // length))
+        ).positions
+    suspects: list[Suspect] = []
+    reaching: dict[tuple[tuple[str, ...], int], int] = {}
+    for own in range(0, motion.frames, length):
+        first = max(own - margin, 0)
+        section = honouring_marks(frames_of(motion, slice(first, own + length + margin)), corrections, first)
+        for mark, reason in _in_section(without_estimates(section), sample):
+            start, stop = max(first + mark.start, own), min(first + mark.stop, own + length)
+            if start >= stop:
+                continue
+            number = reaching.pop((mark.joints, start), len(suspects))
+            if number < len(suspects):  # it began in the section before
+                start, reason = suspects[number].mark.start, suspects[number].reason
+            suspects[number : number + 1] = [Suspect(Mark(start, stop, mark.joints), reason)]
+            reaching[mark.joints, stop] = number
+    return suspects
+
+
+def _in_section(motion: Motion, sample: FloatArray | None) -> list[Suspect]:
+    """Bones' usual lengths are those of a `sample` of the whole clip, if the section is not all of it."""
+    joints, parents, positions = motion.skeleton.joints, parents_in(motion.skeleton), motion.positions
+    sample = positions if sample is None else sample
+    size, sampled_size = (_body_size(each, sample, joints) for each in (positions, sample))
+    if size is None or sampled_size is None:
         return []
-    stretched = _stretched(positions, parents, size)
+    stretched = np.zeros(positions.shape[:2], bool)
+    for child, parent in parents.items():
+        usual = quantile(
+            _lengths(sample, parent, child) / sampled_size, 0.5 if motion.dimensions == 3 else 0.8
+        )
+        stretched[:, child] = _lengths(positions, parent, child) / size > np.maximum(
+            STRETCH * usual, usual + LEAST_EXCESS
+        )
     absent = _absent(positions, joints, parents, size, motion.fps)
     limbs = {top: limb for limb, top in LIMB_TOPS.items()}
     suspects = []
@@ -62,13 +102,15 @@ def _lengths(positions: FloatArray, start: int, end: int) -> FloatArray:
     return np.linalg.norm(positions[:, end] - positions[:, start], axis=1)
 
 
-def _body_size(positions: FloatArray, joints: tuple[str, ...]) -> FloatArray | None:
+def _body_size(positions: FloatArray, sample: FloatArray, joints: tuple[str, ...]) -> FloatArray | None:
     """A limb length in each frame. In a picture it grows as the dancer nears. None without named limbs."""
-    bones = [_lengths(positions, *map(joints.index, ends)) for ends in LONG_BONES if set(ends) <= set(joints)]
+    bones = [[*map(joints.index, ends)] for ends in LONG_BONES if set(ends) <= set(joints)]
     if not bones:
         return None
-    lengths = np.column_stack(bones)
-    usual = quantile(lengths, 0.75)
+    lengths, sampled = (
+        np.column_stack([_lengths(each, *bone) for bone in bones]) for each in (positions, sample)
+    )
+    usual = quantile(sampled, 0.75)
     if not (seen := usual > 0).any():
         return None
     size = np.full(len(positions), usual[seen].mean())
@@ -77,15 +119,6 @@ def _body_size(positions: FloatArray, joints: tuple[str, ...]) -> FloatArray | N
         nearness = quantile((lengths[:, seen] / usual[seen]).T, 0.6)
         size *= np.fmax(nearness, 1)
     return size
-
-
-def _stretched(positions: FloatArray, parents: dict[int, int], size: FloatArray) -> BoolArray:
-    stretched = np.zeros(positions.shape[:2], bool)
-    for child, parent in parents.items():
-        lengths = _lengths(positions, parent, child) / size
-        usual = quantile(lengths, 0.5 if positions.shape[2] == 3 else 0.8)
-        stretched[:, child] = lengths > np.maximum(STRETCH * usual, usual + LEAST_EXCESS)
-    return stretched
 
 
 def _absent(

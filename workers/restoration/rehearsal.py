@@ -62,7 +62,7 @@ def hiding_places(motion: Motion, limb: str, rounds: int, rng: np.random.Generat
 def hide(motion: Motion, limb: str, start: int, stop: int) -> tuple[Motion, Gap]:
     """With all that hangs from the limb, since a hand or a toe would give it away."""
     gap = Gap(start, stop, np.array(hanging_from(LIMBS[limb], motion.skeleton, motion.positions)))
-    damaged = without_estimates(motion)
+    damaged = replace(motion, positions=without_estimates(motion).positions.copy(), filled=None)
     damaged.positions[start:stop, gap.joints] = np.nan
     return damaged, gap
 

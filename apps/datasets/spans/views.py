@@ -10,7 +10,7 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from apps.accounts.access import fetch
-from apps.datasets.exports import clip_motion
+from apps.datasets.exports import opened_motion
 from apps.datasets.models import Clip, Dataset
 from apps.datasets.playback import playback
 from apps.datasets.spans import editing
@@ -44,7 +44,7 @@ def dataset_spans(request: HttpRequest, pk: int) -> HttpResponseBase:
 def excerpt_motion(request: HttpRequest, pk: int, start: int, stop: int) -> HttpResponseBase:
     """For a player of these frames of the untrimmed clip."""
     clip = fetch_clip(request, pk)
-    motion = excerpt(clip_motion(clip), max(start - clip.first_frame, 0), max(stop - clip.first_frame, 0))
+    motion = excerpt(opened_motion(clip), max(start - clip.first_frame, 0), max(stop - clip.first_frame, 0))
     if not motion.frames:
         raise Http404
     return playback(request, {clip.name: motion})

@@ -9,12 +9,11 @@ from django.shortcuts import redirect, render
 from apps.accounts.access import fetch
 from apps.datasets.correcting import latest_corrections
 from apps.datasets.correction_forms import FramesForm, ReadingForm
-from apps.datasets.exports import clip_motion, motion_csv, motion_npz, original_file, video_file
+from apps.datasets.exports import motion_csv, motion_npz, opened_motion, original_file, video_file
 from apps.datasets.forms import ClipForm
 from apps.datasets.marks import Marks
 from apps.datasets.models import Clip, Medium
 from apps.datasets.playback import playback, video_of
-from apps.datasets.quality import Quality
 from apps.datasets.summary import summarise
 
 
@@ -46,7 +45,7 @@ def clip(request: HttpRequest, pk: int) -> HttpResponse:
         marks = Marks(clip)
         context |= {
             "reading_form": ReadingForm(None, clip),
-            "quality": Quality.of(marks.motion),
+            "quality": marks.quality,
             "marks": marks,
             "span_form": FramesForm(None, clip),
             "corrections": latest_corrections(clip.correction_jobs.all()),
@@ -61,7 +60,7 @@ def preview(request: HttpRequest, pk: int) -> HttpResponse:
 
 def motion(request: HttpRequest, pk: int) -> HttpResponse:
     clip = fetch_clip(request, pk)
-    return playback(request, {clip.name: clip_motion(clip)}, video_of(clip))
+    return playback(request, {clip.name: opened_motion(clip)}, video_of(clip))
 
 
 def video(request: HttpRequest, pk: int) -> HttpResponseBase:

@@ -125,7 +125,7 @@ def as_deposited(part: PerformanceExperiment, clip: Clip, title: str) -> Perform
     run.name = deposited.default_name()
     if part.corrected_since(clip) & {"trim", "fps"}:
         later, details = clip.first_frame - part.first_frame, clip.details
-        deposited.retime(Retiming(part.kept("original").fps, later, details["frames"], details["fps"]))
+        deposited.retime(Retiming(part.opened("original").fps, later, details["frames"], details["fps"]))
     return deposited
 
 

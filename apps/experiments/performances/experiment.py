@@ -1,8 +1,8 @@
 """The base of experiments on performances."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, ClassVar
 
 from django.db.models import Q, QuerySet
@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from apps.datasets.models import Clip, Dataset, Medium
 from apps.datasets.playback import Video
-from apps.experiments.experiment import ClipRecord, Experiment, kinds
+from apps.experiments.experiment import ClipRecord, Experiment, Export, kinds
 from apps.experiments.performances.options import find_clip, longest_first, reference_to
 from apps.experiments.report import Report, Table
 from apps.jobs.models import Status
@@ -19,8 +19,9 @@ from workers.motion.exports import csv_lines, npz_bytes
 from workers.motion.findings import Numbers, Scale
 from workers.motion.motion import Motion
 from workers.motion.retiming import Retiming
-from workers.motion.storage import motion_from_bytes, motion_to_bytes
+from workers.motion.storage import frames_of, motion_to_bytes, open_motion
 from workers.plots import Plot
+from workers.types import Progress, ignore_progress
 
 
 @dataclass(frozen=True)
@@ -99,29 +100,24 @@ class PerformanceExperiment(Experiment):
     def keep(self, name: str, motion: Motion) -> None:
         storage.write_bytes(f"{self.job.folder}/{name}", motion_to_bytes(motion))
 
+    def opened(self, name: str) -> Motion:
+        """A kept motion, for playing a few of its frames; see `open_motion`."""
+        return open_motion(partial(storage.read_part, f"{self.job.folder}/{name}"))
+
     def kept(self, name: str) -> Motion:
-        motion = motion_from_bytes(storage.read_bytes(f"{self.job.folder}/{name}"))
+        motion = frames_of(self.opened(name), slice(None))
         return self.retiming.motion(motion) if self.retiming else motion
 
-    def keep_result(self, original: Motion, result: Motion) -> Numbers:
+    def keep_result(self, original: Motion, result: Motion, progress: Progress = ignore_progress) -> Numbers:
         """Store what the page plays and offers, and return the error of its BVH."""
-        bvh, numbers = rigged(result)
         self.keep("original", original)
         self.keep("result", result)
-        storage.write_bytes(f"{self.job.folder}/result.bvh", bvh)
-        return numbers
-
-    @cached_property
-    def bvh(self) -> bytes:
-        return storage.read_bytes(f"{self.job.folder}/result.bvh")
+        return rig_errors(result, progress)
 
     def retime(self, retiming: Retiming) -> None:
         """Bring an unsaved copy of a run to the clip's present trim and frame rate."""
         numbers, self.retiming = self.retimed(retiming), retiming
-        if self.product:
-            self.bvh, rig_errors = rigged(self.kept("result"))
-            numbers |= rig_errors
-        self.job.result = numbers
+        self.job.result = numbers | (rig_errors(self.kept("result")) if self.product else {})
 
     def retimed(self, retiming: Retiming) -> Numbers:
         """Its result with every time in it moved."""
@@ -131,8 +127,8 @@ class PerformanceExperiment(Experiment):
         """What the player shows."""
         # All of a reconstruction is estimated, and marking all of it would say nothing.
         return {
-            "Original": self.kept("original"),
-            self.product.capitalize(): replace(self.kept("result"), filled=None),
+            "Original": self.opened("original"),
+            self.product.capitalize(): replace(self.opened("result"), filled=None),
         }
 
     def video(self) -> Video | None:
@@ -146,13 +142,13 @@ class PerformanceExperiment(Experiment):
         """What people have written on the result."""
         return []
 
-    def exports(self) -> dict[str, Callable[[], bytes]]:
+    def exports(self) -> dict[str, Export]:
         if not self.product:
             return {}
         return {
-            f"{self.product}.csv": lambda: "".join(csv_lines(self.kept("result"))).encode(),
+            f"{self.product}.csv": lambda: map(str.encode, csv_lines(self.kept("result"))),
             f"{self.product}.npz": lambda: npz_bytes(self.kept("result")),
-            f"{self.product}.bvh": lambda: self.bvh,
+            f"{self.product}.bvh": lambda: as_bvh(self.kept("result")),
         }
 
     def report_on(self, findings: Findings, **context: Any) -> Report:
@@ -216,12 +212,18 @@ class PerformanceExperiment(Experiment):
         return clip if (clip := self.present(self.clip)) and not self.corrected_since(clip) else None
 
 
-def rigged(motion: Motion) -> tuple[bytes, Numbers]:
-    """A motion as BVH, and how far that is off."""
-    from workers.motion.rig import fit_rig, to_bvh
+def rig_errors(motion: Motion, progress: Progress = ignore_progress) -> Numbers:
+    """How far the motion's BVH is off."""
+    from workers.motion.rig import fit_rig
 
-    rig = fit_rig(motion)
-    return to_bvh(rig).encode(), {"rig": {"mean_error": rig.mean_error, "largest_error": rig.largest_error}}
+    mean, largest = fit_rig(motion).errors(progress)
+    return {"rig": {"mean_error": mean, "largest_error": largest}}
+
+
+def as_bvh(motion: Motion) -> Iterable[bytes]:
+    from workers.motion.rig import bvh_pieces, fit_rig
+
+    return bvh_pieces(fit_rig(motion))
 
 
 def performance_kinds() -> dict[str, type[PerformanceExperiment]]:

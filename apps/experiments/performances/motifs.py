@@ -1,13 +1,13 @@
 """Runs that divide clips into motifs or key poses, and the names that people give those."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from django.db import transaction
 
 from apps.datasets.labelling import clean
-from apps.experiments.experiment import ClipRecord, experiment_of
+from apps.experiments.experiment import ClipRecord, Export, experiment_of
 from apps.experiments.models import Run
 from apps.experiments.performances.experiment import PerformanceExperiment
 from dancesite.downloads import csv_bytes
@@ -113,7 +113,7 @@ class TimelineExperiment(PerformanceExperiment):
         if self.chosen and (clip := self.present(self.clip)) and "video" in clip.details:
             self.job.inputs["video_fps"] = clip.details["video"]["fps"]
 
-    def exports(self) -> dict[str, Callable[[], bytes]]:
+    def exports(self) -> dict[str, Export]:
         subtitles = {"motifs.vtt": self.subtitles} if self.chosen else {}
         return super().exports() | {"motifs.csv": lambda: csv_bytes(self.table())} | subtitles
 

@@ -78,6 +78,18 @@ def test_a_bone_that_slowly_doubles_is_proposed():
     assert 40 < span.start <= 60 < 90 <= span.stop < 110
 
 
+def test_a_long_clip_is_examined_in_sections_with_the_same_result(monkeypatch):
+    """The forearm is too long all through some sections, so they alone would find it usual."""
+    motion = synthetic_dance("Sway", 1, 1, seconds=60)
+    motion.positions[500:1200, WRIST] += 1.2 * (motion["left_wrist"] - motion["left_elbow"])[500:1200]
+    motion.positions[1395:1420, [ELBOW, WRIST]] += [1, 0, 0]
+    whole = [suspect.mark for suspect in find_suspects(motion)]
+    assert whole == [Mark(500, 1200, ("left_wrist",)), Mark(1395, 1420, ("left_arm",))]
+    monkeypatch.setattr("workers.motion.suspects.SECTION_POINTS", 17 * 200)
+    assert [suspect.mark for suspect in find_suspects(motion)] == whole
+    assert [suspect.mark for suspect in find_suspects(motion, Corrections(missing=(whole[0],)))] == whole[1:]
+
+
 def test_a_misplaced_arm_in_real_tracking_is_found_marked_and_restored(samples):
     path = samples / "long_captures" / "solo_mediapipe.csv"
     truth = read_motions(path)[0].motion

@@ -5,7 +5,7 @@ import pytest
 
 from workers.motion.exports import csv_lines, npz_bytes
 from workers.motion.motion import Skeleton
-from workers.motion.storage import motion_from_bytes, motion_to_bytes
+from workers.motion.storage import frames_of, motion_from_bytes, motion_to_bytes, open_motion
 
 
 @pytest.fixture
@@ -40,3 +40,19 @@ def test_a_joint_named_like_a_formula_stays_text(read, dance):
     text = "".join(csv_lines(replace(dance, skeleton=skeleton)))
     assert ",'=1+1_x," in text
     assert read("a.csv", text).motion.skeleton.joints == skeleton.joints
+
+
+@pytest.mark.parametrize(
+    "part", [slice(None), slice(5, 9), slice(3, None, 7), slice(20, 10_000), slice(9, 9)]
+)
+def test_an_opened_motion_reads_only_about_the_frames_that_are_asked_for(awkward, part, monkeypatch):
+    monkeypatch.setattr("workers.motion.storage.OPENING_BYTES", 16)
+    monkeypatch.setattr("workers.motion.storage.READ_BYTES", 3000)
+    data, sizes = motion_to_bytes(awkward), []
+    opened = open_motion(lambda start, stop: sizes.append(stop - start) or data[start:stop])
+    sizes.clear()
+    some = frames_of(opened, part)
+    np.testing.assert_array_equal(some.positions, awkward.positions[part])
+    np.testing.assert_array_equal(some.filled, awkward.filled[part])
+    assert max(sizes, default=0) <= 3000
+    assert sum(sizes) <= len(data) * (part.step or 1) * some.frames / awkward.frames

@@ -1,6 +1,5 @@
 """Where do two performances of one piece differ, in pose and in pace?"""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +7,7 @@ from django.db.models import QuerySet
 
 from apps.datasets.models import Clip, Dataset
 from apps.datasets.playback import video_of
-from apps.experiments.experiment import ClipRecord, Headline
+from apps.experiments.experiment import ClipRecord, Export, Headline
 from apps.experiments.kinds.comparison.options import ComparisonOptions
 from apps.experiments.kinds.comparison.report import ComparisonFindings
 from apps.experiments.performances.experiment import PerformanceExperiment
@@ -102,7 +101,7 @@ class ComparisonExperiment(PerformanceExperiment):
 
     def played(self) -> dict[str, Motion]:
         other = self.other.name + " (the other)" * (self.other.name == self.clip.name)
-        return {self.clip.name: self.kept("original"), other: self.kept("result")}
+        return {self.clip.name: self.opened("original"), other: self.opened("result")}
 
     def headline(self, result: Any) -> Headline:
         summary = summarise(result) | {"length_ratio": self.other.seconds / self.clip.seconds}
@@ -125,7 +124,7 @@ class ComparisonExperiment(PerformanceExperiment):
         report = self.report_on(findings, overlaid=True, pair=pair, moments=findings.moments())
         return replace(report, template="experiments/comparison.html")
 
-    def exports(self) -> dict[str, Callable[[], bytes]]:
+    def exports(self) -> dict[str, Export]:
         heading = ["seconds", "other_seconds", "relative_time_taken"]
         return super().exports() | {"timing.csv": lambda: csv_bytes([heading, *self.job.result["timing"]])}
 

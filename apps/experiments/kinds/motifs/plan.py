@@ -1,6 +1,5 @@
 """Which steps is this dance built from, and where does each return?"""
 
-from collections.abc import Callable
 from typing import Any
 
 from django.db.models import QuerySet
@@ -8,7 +7,7 @@ from django.http import Http404
 
 from apps.datasets.models import Clip, Dataset
 from apps.datasets.playback import Video, video_of
-from apps.experiments.experiment import ClipRecord, Headline
+from apps.experiments.experiment import ClipRecord, Export, Headline
 from apps.experiments.kinds.motifs.options import MotifsOptions
 from apps.experiments.kinds.motifs.report import report_of
 from apps.experiments.performances.motifs import TimelineExperiment
@@ -89,8 +88,8 @@ class MotifsExperiment(TimelineExperiment):
     def motion_at(self, position: int) -> Motion | None:
         """A run on a whole dataset keeps no copy of it, and so cannot play a clip that has changed."""
         if self.chosen:
-            return self.kept("original")
-        return self.files.motion(clip.content) if (clip := self.unchanged_at(position)) else None
+            return self.opened("original")
+        return self.files.opened(clip.content) if (clip := self.unchanged_at(position)) else None
 
     def video_at(self, position: int) -> Video | None:
         return video_of(clip) if (clip := self.unchanged_at(position)) else None
@@ -117,7 +116,7 @@ class MotifsExperiment(TimelineExperiment):
         ]
         return [["clip_id", "clip", "start_seconds", "stop_seconds", "motif", "name", "mirrored"], *rows]
 
-    def exports(self) -> dict[str, Callable[[], bytes]]:
+    def exports(self) -> dict[str, Export]:
         return super().exports() | {"levels.csv": self.all_levels}
 
     def all_levels(self) -> bytes:

@@ -110,7 +110,7 @@ class ReconstructionExperiment(TimelineExperiment):
 
     @cached_property
     def rates(self) -> list[float]:
-        return [self.kept("original").fps]
+        return [self.opened("original").fps]
 
     def table(self, level: int | None = None) -> list[list[Any]]:
         key_seconds = [motif.key_seconds for motif in self.motifs(level)]

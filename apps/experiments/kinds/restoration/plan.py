@@ -74,7 +74,7 @@ class RestorationExperiment(PerformanceExperiment):
 
     def played(self) -> dict[str, Motion]:
         shown = ("Rehearsal", "example") if self.job.result["example"] else ("Restored", "result")
-        return {"Original": self.kept("original"), shown[0]: self.kept(shown[1])}
+        return {"Original": self.opened("original"), shown[0]: self.opened(shown[1])}
 
     def video(self) -> Video | None:
         """The recording itself is the best judge of a filled limb."""
