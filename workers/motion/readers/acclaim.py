@@ -24,6 +24,7 @@ INCH_CENTIMETRES = 2.54
 CHANNELS = ("tx", "ty", "tz", "rx", "ry", "rz", "l")
 SECTION = re.compile(r"^[ \t]*:(\w+)", re.MULTILINE)
 COMMENT = re.compile(r"#.*")
+DOS_END = "\x1a"
 AGAIN = "copy or export the file again"
 
 
@@ -83,23 +84,30 @@ def _capture(skeleton_name: str, skeleton: Path, motion: Path, progress: Progres
     """Each point is where a bone starts, as in BVH."""
     with naming(skeleton_name):
         rig = _rig(COMMENT.sub("", _text(skeleton)).lower())
-    header, values = _motion(_text(motion), rig, progress)
+    header, numbers, values = _motion(_text(motion), rig, progress)
     radians = 1 if ":radians" in header else np.pi / 180 if ":degrees" in header else rig.radians
     rate = re.search(r":samples-per-second\s+(\d{1,4}(\.\d+)?)", header)
     links = list(_links(rig, values, radians))
     return Capture(
-        pose_skeleton(links, max(len(columns.T) for columns in values.values())),
+        pose_skeleton(links, len(numbers)),
         names=tuple(rig.bones),
         bones=bones_of(link.parent for link in links),
         fps=float(rate[1]) if rate else None,
+        frame_numbers=_counted(numbers),
         is_right_handed=True,
         zeros_are_real=True,
         notes=(f"Posed the skeleton in {skeleton_name}.",),
     )
 
 
+def _counted(numbers: list[int]) -> FloatArray | None:
+    """A number that is left out is a dropped frame, unless the file keeps, say, every fourth throughout."""
+    steps = np.diff(numbers)
+    return np.divide(numbers, np.gcd.reduce(steps)) if len(steps) and steps.min() > 0 else None
+
+
 def _text(path: Path) -> str:
-    return read_text(path).replace("\r\n", "\n").replace("\r", "\n")
+    return read_text(path).removesuffix(DOS_END).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _rig(text: str) -> Rig:
@@ -170,8 +178,8 @@ def _in_tree_order(bones: dict[str, Bone], hierarchy: str) -> dict[str, Bone]:
     return ordered
 
 
-def _motion(text: str, rig: Rig, progress: Progress) -> tuple[str, dict[str, FloatArray]]:
-    """The header, and for each bone that moves, its channels' values in shape (channels, frames)."""
+def _motion(text: str, rig: Rig, progress: Progress) -> tuple[str, list[int], dict[str, FloatArray]]:
+    """The header, the frames' numbers, and the values of each bone that moves, as (channels, frames)."""
     header = []
     numbers: list[int] = []
     rows: dict[str, list[str]] = {name: [] for name in rig.bones}
@@ -179,7 +187,7 @@ def _motion(text: str, rig: Rig, progress: Progress) -> tuple[str, dict[str, Flo
         name, _, rest = line.lstrip().partition(" ")
         if (own := rows.get(name)) is not None:
             own.append(rest)
-        elif name.isdecimal() and len(name) < 10 and not rest.strip():
+        elif name.isdecimal() and len(name) < 10 and not rest.partition("#")[0].strip():
             _check_frame(rows, numbers)
             numbers.append(int(name))
             if len(numbers) % 5000 == 0:
@@ -194,7 +202,7 @@ def _motion(text: str, rig: Rig, progress: Progress) -> tuple[str, dict[str, Flo
     values = {name: _columns(name, rig.bones[name], own) for name, own in rows.items() if own}
     if not values:
         raise InputError(f"The motion has no frames; {AGAIN}.")
-    return " ".join(header), values
+    return " ".join(header), numbers, values
 
 
 def _check_frame(rows: dict[str, list[str]], numbers: list[int]) -> None:

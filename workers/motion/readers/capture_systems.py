@@ -5,9 +5,9 @@ Each has a header of its own, which says which columns are which point. The rows
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import numpy as np
 
@@ -20,9 +20,11 @@ from workers.motion.readers.table_body import read_body
 from workers.motion.readers.vocabulary import UNITS
 from workers.tables import Rows
 
-Points = list[tuple[str, int]]
-"""Each point's name and the column of its x, which y and z follow."""
+Columns = tuple[int, ...]
+"""Of a point's x, y and z."""
+Points = list[tuple[str, Columns]]
 
+AXES = ("x", "y", "z")
 TITLE_ROWS = 12
 """People add a few above the header."""
 NEXUS_PLACES = ("trajectories", "model outputs", "segments", "objects")
@@ -53,9 +55,15 @@ def _reader_of(words: list[str], below: list[str]) -> Callable[[Rows], Capture] 
 
 
 def read_trc(rows: Rows) -> Capture:
-    keys, values, names, *_ = _heading(rows, least=3)
+    keys, values, names, *below = _heading(rows, least=3)
     stated = dict(zip(map(str.lower, keys), values, strict=False))
-    points = [(name, 2 + 3 * index) for index, name in enumerate(filter(None, names[2:]))]
+    points = [(name, _from(2 + 3 * index)) for index, name in enumerate(filter(None, names[2:]))]
+    labelled = _labelled_places([cell.rstrip("0123456789") for cell in below[0]] if below else [], repeat(""))
+    if any(columns != _from(columns[0]) for columns in labelled):  # the axes are in another order
+        labelled = labelled[: len(points)]
+        if [tuple(sorted(columns)) for columns in labelled] != [columns for _, columns in points]:
+            raise _out_of_order()
+        points = [(name, columns) for (name, _), columns in zip(points, labelled, strict=True)]
     # Markers without a name may follow.
     header = names + [""] * (max((len(cells) for _, cells in rows.peek(1)), default=0) - len(names))
     capture = _markers(rows, header, points, stated["datarate"], stated.get("numframes", ""), clock=0)
@@ -66,7 +74,7 @@ def _read_motive(rows: Rows) -> Capture:
     """The bones of skeletons if there are any, or else rigid bodies and markers."""
     opening = [cells for _, cells in rows.peek(TITLE_ROWS)]
     types = next((n for n, cells in enumerate(opening) if MOTIVE_TYPES & set(map(str.lower, cells))), 0)
-    last = next((n for n, cells in enumerate(opening) if _triples(cells)), 0)
+    last = next((n for n, cells in enumerate(opening) if _labelled_places(cells, repeat(""))), 0)
     if not 0 < types < last - 2:
         raise InputError("The header lacks Motive's rows of types, names and quantities; export it again.")
     rows.skip(last + 1)
@@ -75,15 +83,16 @@ def _read_motive(rows: Rows) -> Capture:
     kinds, names, quantities = (
         filled_rightwards(opening[n], len(axes)) for n in (types, types + 1, last - 1)
     )
-    columns = [n for n in _triples(axes) if quantities[n].lower() == "position"]
-    bones = [(_motive_bone(names[n]), n) for n in columns if kinds[n].lower() == "bone"]
+    places = _labelled_places(axes, zip(kinds, names, quantities, strict=False))
+    places = [xyz for xyz in places if quantities[xyz[0]].lower() == "position"]
+    bones = [(_motive_bone(names[xyz[0]]), xyz) for xyz in places if kinds[xyz[0]].lower() == "bone"]
     # A marker is listed where its model expects it, and again where the cameras saw it.
-    others = {names[n]: n for n in columns if kinds[n].lower() != "bone"}
-    labelled = [(name, n) for name, n in others.items() if not name.lower().startswith("unlabeled")]
+    others = {names[xyz[0]]: xyz for xyz in places if kinds[xyz[0]].lower() != "bone"}
+    labelled = [(name, xyz) for name, xyz in others.items() if not name.lower().startswith("unlabeled")]
     if bones and stated.get("coordinate space", "").lower() == "local":
         raise _local_coordinates()
     fps = stated.get("export frame rate") or stated.get("capture frame rate", "")
-    clock = 1 if axes[1].lower().startswith("time") and moment(fps) > 0 else None
+    clock = _column_called("time", axes) if moment(fps) > 0 else None
     capture = _markers(
         rows,
         axes,
@@ -124,9 +133,14 @@ def _nexus_section(rows: Rows) -> Capture | None:
         return None
     axes = [axis.upper() for axis in heading[1]]
     names, units = filled_rightwards(heading[0], len(axes)), filled_rightwards(heading[2], len(axes))
+    places = _labelled_places([axis.removeprefix("T") for axis in axes], names)
+    # A name stands over one column only, so it cannot say whose a column is that was moved.
+    clock = _column_called("frame", axes) or 0
+    if any(xyz != _from(xyz[0]) or xyz[0] < clock for xyz in places):
+        raise _out_of_order()
     points = [
-        (names[n], n)
-        for n in _triples([axis.removeprefix("T") for axis in axes])
+        (names[n], _from(n))
+        for n, _, _ in places
         if units[n].lower() in UNITS and "centreofmass" not in names[n].lower()
     ]
     if not points:
@@ -134,12 +148,12 @@ def _nexus_section(rows: Rows) -> Capture | None:
     # Plug-in Gait puts a thigh's origin at the knee, so the hip is found from its rotation and its length.
     thighs = [
         (index, name, n)
-        for index, (name, n) in enumerate(points)
+        for index, (name, (n, _, _)) in enumerate(points)
         if re.fullmatch(r"(.*:)?[LR]FE", name, re.IGNORECASE)
         and axes[n - 3 : n + 6 : 3] == ["RX", "TX", "SX"]
     ]
-    extras = [("", column) for _, _, n in thighs for column in (n - 3, n + 3)]
-    capture = _markers(rows, axes, points + extras, rate, clock=0, ends_section=_starts_section)
+    extras = [("", _from(column)) for _, _, n in thighs for column in (n - 3, n + 3)]
+    capture = _markers(rows, axes, points + extras, rate, clock=clock, ends_section=_starts_section)
     if thighs:
         from scipy.spatial.transform import Rotation
 
@@ -152,7 +166,7 @@ def _nexus_section(rows: Rows) -> Capture | None:
             points=np.concatenate([values[:, : len(points)], hips], axis=1, dtype=np.float32),
             names=(*capture.names[: len(points)], *(f"{name}P" for _, name, _ in thighs)),
         )
-    return _in_units(capture, units[points[0][1]])
+    return _in_units(capture, units[points[0][1][0]])
 
 
 def _starts_section(cells: list[str]) -> bool:
@@ -169,7 +183,10 @@ def _read_qualisys(rows: Rows) -> Capture:
         raise InputError("The file has what each camera saw; export it again with 3D data.")
     header, names = heading[-1], stated.get("marker_names", [])
     axes = [re.split("[ _]", cell)[-1] for cell in header]
-    if header[0].lower() == "marker_names" or not (columns := _triples(axes)):
+    # A name stands before each axis, before the first only, or in a column of its own.
+    owners = filled_rightwards([re.sub("(?i)(^|[ _]+)[xyz]$", "", cell) for cell in header], len(header))
+    clock = _column_called("frame", header)
+    if header[0].lower() == "marker_names" or not (places := _labelled_places(axes, owners)):
         width = max(
             (n + 1 for _, row in rows.peek(TITLE_ROWS) for n, cell in enumerate(row) if cell), default=0
         )
@@ -178,13 +195,14 @@ def _read_qualisys(rows: Rows) -> Capture:
                 f"MARKER_NAMES lists {len(names)} markers but the rows have {width} cells; "
                 "export it again with the row of column names."
             )
-        header, columns = [""], [width % 3 + 3 * n for n in range(len(names))]
-    elif len(columns) != len(names):  # a segment's name has a column of its own
-        names = [header[n][:-1].strip(" _") or header[n - 1] for n in columns]
-    has_frames = bool(columns) and (header[0].lower() == "frame" or (not header[0] and columns[0] >= 2))
+        header, places = [""], [_from(width % 3 + 3 * n) for n in range(len(names))]
+        clock = 0 if width % 3 == 2 else None
+    else:
+        headed, listed = [owners[x] for x, _, _ in places], {name.lower(): n for n, name in enumerate(names)}
+        are_moved = any(listed.get(name.lower(), n) != n for n, name in enumerate(headed))
+        names = headed if are_moved or len(headed) != len(names) else names
     fps, promised = (stated.get(key, [""])[0] for key in ("frequency", "no_of_frames"))
-    points = list(zip(names, columns, strict=True))
-    return _markers(rows, header, points, fps, promised, clock=0 if has_frames else None)
+    return _markers(rows, header, list(zip(names, places, strict=True)), fps, promised, clock=clock)
 
 
 def _heading(
@@ -212,10 +230,26 @@ def _is_frame(cells: list[str]) -> bool:
     )
 
 
-def _triples(axes: Iterable[str]) -> list[int]:
-    """The columns where X, Y and Z start."""
-    letters = "".join(axis if len(axis) == 1 else " " for axis in axes)
-    return [match.start() for match in re.finditer("[xX][yY][zZ]", letters)]
+def _labelled_places(axes: Iterable[str], owners: Iterable[Hashable]) -> list[Columns]:
+    """Each X, Y and Z that have one owner, in whatever order the columns stand."""
+    places = []
+    partial: dict[Hashable, dict[str, int]] = {}
+    for column, (axis, owner) in enumerate(zip(map(str.lower, axes), owners, strict=False)):
+        if axis in AXES:
+            found = partial.setdefault(owner, {})
+            found[axis] = column
+            if len(found) == len(AXES):
+                places.append(tuple(map(partial.pop(owner).__getitem__, AXES)))
+    return places
+
+
+def _from(column: int) -> Columns:
+    return column, column + 1, column + 2
+
+
+def _column_called(word: str, header: list[str]) -> int | None:
+    """With or without a unit, as in `Time (Seconds)`."""
+    return next((n for n, cell in enumerate(header) if cell.lower().partition("(")[0].strip() == word), None)
 
 
 def _markers(
@@ -233,7 +267,7 @@ def _markers(
     if not points:
         raise InputError("The header names no markers; export the file again with their positions.")
     limits.check_clip_size(1, len(points))
-    columns = [column + axis for _, column in points for axis in range(3)]
+    columns = [column for _, xyz in points for column in xyz]
     header = header + [""] * (max(columns) + 1 - len(header))
     clocks = [] if clock is None or clock in columns else [clock]
     values = read_body(rows, header, columns + clocks, is_ragged=True, ends_section=ends_section).values
@@ -255,6 +289,13 @@ def _markers(
 
 def _in_units(capture: Capture, units: str) -> Capture:
     return replace(capture, units=units.lower() if units.lower() in UNITS else "")
+
+
+def _out_of_order() -> InputError:
+    return InputError(
+        "The columns have been moved, so it is not clear which belong to which name; "
+        "put the frame first and each point's X, Y and Z under its name, or export the file again."
+    )
 
 
 def _local_coordinates() -> InputError:

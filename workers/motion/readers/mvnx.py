@@ -13,7 +13,7 @@ from workers.motion.capture import Capture
 from workers.motion.corrections import Corrections
 from workers.types import FloatArray, Progress
 
-_DAMAGE = (ElementTree.ParseError, LookupError, ValueError)
+_DAMAGE = (LookupError, ValueError)
 _DAMAGED = "The file is cut short, damaged or not MVNX; export it again."
 
 
@@ -36,7 +36,7 @@ def read(path: Path, corrections: Corrections, progress: Progress) -> list[Captu
                 element.clear()
         if subject is None:
             raise InputError(_DAMAGED)
-        fps = float(subject.get("frameRate") or 0)
+        fps = float(subject.get("frameRate", "").replace(",", ".") or 0)
     if not rows:
         raise InputError("The file has no positions; export it again with Position among the segment data.")
     names = tuple(segment.get("label", "") for segment in subject.iterfind("{*}segments/{*}segment"))
@@ -67,12 +67,19 @@ def _elements(path: Path, progress: Progress) -> Iterator[ElementTree.Element]:
     parser: Any = ElementTree.XMLPullParser()
     size = path.stat().st_size
     with path.open("rb") as file:
-        while block := file.read(2**20):
-            parser.feed(block)
-            yield from (element for _, element in parser.read_events())
-            progress(file.tell() / size)
-    parser.close()
-    yield from (element for _, element in parser.read_events())
+        try:
+            while block := file.read(2**20):
+                parser.feed(block)
+                yield from (element for _, element in parser.read_events())
+                progress(file.tell() / size)
+        except ElementTree.ParseError as error:
+            raise InputError(
+                f"The file is not valid XML ({error}). If it was edited, save it as UTF-8 and write & as "
+                "&amp;; otherwise export it again."
+            ) from error
+    with blaming_file((ElementTree.ParseError,), "The file is cut short; copy or export it again."):
+        parser.close()
+        yield from (element for _, element in parser.read_events())
 
 
 def _bones(subject: ElementTree.Element, names: tuple[str, ...]) -> tuple[tuple[int, int], ...]:

@@ -89,6 +89,36 @@ def test_an_empty_first_cell_and_a_footnote_change_no_count_of_frames(capture_of
     np.testing.assert_array_equal(capture_of("\n".join([*lines, "End"])).points[:, 1:], POINTS[:, 1:])
 
 
+def with_columns(content, separator, first_row, order):
+    rows = [line.split(separator) for line in content.splitlines()]
+    moved = [[(row + [""] * len(order))[n] for n in order] for row in rows[first_row:]]
+    return text(rows[:first_row] + moved, separator)
+
+
+@pytest.mark.parametrize(
+    ("write", "separator", "first_row", "width"), [(motive, ",", 2, 23), (qualisys, "\t", 6, 11)]
+)
+@given(data=st.data())
+def test_columns_that_name_their_point_may_stand_in_any_order(
+    capture_of, write, separator, first_row, width, data
+):
+    order = data.draw(st.permutations(range(width)))
+    capture = capture_of(with_columns(write(POINTS, "ABC"), separator, first_row, order))
+    np.testing.assert_array_equal(capture.points[:, list(map(capture.names.index, "ABC"))], POINTS)
+    assert np.diff(capture.frame_numbers).tolist() == [1, 1, 1]
+
+
+def test_trc_follows_its_row_of_axes(capture_of):
+    content = with_columns(trc(POINTS[:, :1], "A"), "\t", 4, [0, 1, 2, 4, 3])
+    np.testing.assert_array_equal(capture_of(content).points, POINTS[:, :1])
+
+
+@pytest.mark.parametrize(("write", "separator", "first_row"), [(trc, "\t", 4), (nexus, ",", 3)])
+def test_columns_that_have_left_their_name_are_refused(capture_of, write, separator, first_row):
+    with pytest.raises(InputError, match="columns have been moved"):
+        capture_of(with_columns(write(POINTS[:, :1], "A"), separator, first_row, range(5)[::-1]))
+
+
 def test_a_row_may_end_before_markers_that_were_not_seen(capture_of):
     points = POINTS.copy()
     points[-1, -1] = np.nan

@@ -1,5 +1,6 @@
 """FBX, ASF with AMC, and MVNX. The expected positions come from SciPy's rotations."""
 
+import re
 import zipfile
 
 import numpy as np
@@ -80,6 +81,17 @@ def test_a_motion_finds_its_own_skeleton(motion, skeletons, expected):
     assert pair_skeletons([motion, *skeletons]).get(motion) == expected
 
 
+@pytest.mark.parametrize(
+    ("numbers", "seen"), [((1, 2, 30, 31), [0, 1, 29, 30]), ((4, 8, 12, 16), [0, 1, 2, 3])]
+)
+def test_frames_left_out_of_an_amc_are_a_gap(tmp_path, numbers, seen):
+    (tmp_path / "a.asf").write_text(rigs.ASF)
+    renumbered = re.sub(r"(?m)^\d$", lambda old: f"{numbers[int(old[0]) - 1]} # a remark", MOTION)
+    (tmp_path / "a.amc").write_text(renumbered + "\x1a")
+    [reading] = read_motions(tmp_path / "a.amc")
+    assert np.flatnonzero(np.isfinite(reading.motion.positions[:, 0, 0])).tolist() == seen
+
+
 def test_a_zip_gives_a_clip_for_each_motion(tmp_path):
     with zipfile.ZipFile(tmp_path / "a.zip", "w") as archive:
         for name, text in {"a.asf": rigs.ASF, "a_1.amc": MOTION, "a_2.amc": MOTION}.items():
@@ -105,6 +117,14 @@ def test_mvnx_keeps_its_numbers_without_the_calibration(capture_of, points):
     capture = capture_of(mvnx, "a.mvnx", rigs.mvnx(points, ["Pelvis", "Head"]))
     np.testing.assert_array_equal(capture.points, points)
     assert (capture.names, capture.fps, capture.up_axis) == (("Pelvis", "Head"), 60, "z")
+
+
+def test_a_faulty_mvnx_is_explained(capture_of):
+    whole = rigs.mvnx(np.ones((3, 2, 3)), ["Pelvis", "Head"])
+    with pytest.raises(InputError, match=r"not valid XML .*line \d+, column \d+"):
+        capture_of(mvnx, "a.mvnx", whole.replace("Head", "R&B"))
+    with pytest.raises(InputError, match="is cut short; copy"):
+        capture_of(mvnx, "a.mvnx", whole[:-40])
 
 
 def test_posing_carries_on_from_block_to_block(monkeypatch):
