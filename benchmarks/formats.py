@@ -148,11 +148,21 @@ def smpl() -> None:
         measure(path, lambda path: posed_with_scipy(joblib.load(path)[0]["pose_world"]), "joblib")
 
 
+def recovered_with_numpy(rows: np.ndarray) -> np.ndarray:
+    angles = -2 * np.cumsum(np.r_[0, rows[:-1, 0]])
+    facings = Rotation.from_rotvec(angles[:, None] * [0, 1, 0]).as_matrix()
+    steps = np.insert(np.r_[[[0, 0]], rows[:-1, 1:3]], 1, 0, axis=1)
+    root = np.cumsum(np.matvec(facings, steps), axis=0)[:, None]
+    joints = np.hstack([rows[:, 3, None] * [0, 1, 0], rows[:, 4:67]]).reshape(-1, 22, 3)
+    return joints @ facings.mT + root
+
+
 def humanml3d() -> None:
     sample, longer = REPORTED / "humanml3d.npy", scratch() / "humanml3d.npy"
     np.save(longer, np.resize(np.load(sample), (LONG, 263)))
     for path in (sample, longer):
         measure(path, np.load, "numpy.load, which recovers no joints")
+        measure(path, lambda path: recovered_with_numpy(np.load(path)), "NumPy, with the joints")
 
 
 def main() -> None:

@@ -20,22 +20,25 @@ def plain(*arguments: object) -> None:
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, env=os.environ | {"OMP_NUM_THREADS": "1"})
 
 
-def import_aist(product: Product) -> None:
-    report = product.json("import_clips", aist_folder(), "--dataset", "AIST++")
+def import_aist(product: Product, dataset: str = "AIST++") -> None:
+    report = product.json("import_clips", aist_folder(), "--dataset", dataset)
     assert (report["imported"], report["failed"]) == (1215, 0), report
 
 
 def time_import() -> None:
-    folder, ours, baseline = aist_folder(), [], []
+    folder, ours, later, baseline = aist_folder(), [], [], []
     for _ in range(5):
         product = Product()  # so the time includes creating the database
         os.sync()
         ours.append(seconds(lambda: import_aist(product)))  # noqa: B023
         os.sync()
+        later.append(seconds(lambda: import_aist(product, "Another")))  # noqa: B023
+        os.sync()
         baseline.append(seconds(lambda: plain("rewrite", folder, scratch())))
     compare(
         "Import of 1,215 clips", min(ours), min(baseline), "plain script", "floor: at most 3 times as long"
     )
+    compare("The same, once the database exists", min(later), min(baseline), "plain script")
 
 
 def prepare_plain_fits(result: dict[str, Any]) -> Path:

@@ -5,6 +5,7 @@ a program: forking the caller is unsafe once it has threads, and starting Python
 """
 
 import atexit
+import gc
 import os
 import pickle
 import resource
@@ -107,6 +108,7 @@ def _serve() -> None:
     with suppress(EOFError, BrokenPipeError):
         while True:
             request = pickle.load(sys.stdin.buffer)
+            gc.freeze()  # or the child's collector would copy every page that it shares with us
             child = os.fork() or _answer(*request)
             os.write(1, b"%d" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 

@@ -161,12 +161,21 @@ def _separator(lines: list[str]) -> str:
     agreement = {}
     for separator in SEPARATORS:
         with suppress(csv.Error):
-            widths = Counter(len(row) for row in _split(lines, separator) if len(row) > 1)
+            widths = Counter(width for width in _widths(lines, separator) if width > 1)
             if 2 * widths.total() >= len(lines):
                 agreement[separator] = max(widths.values(), default=0)
     if agreement.get(" ") and re.search(r"[\t;|]|,\D|\D,", lines[-1].strip()):
         agreement[" "] = agreement[" "] * 4 // 5  # titles and names have spaces too
     return max(agreement, key=agreement.__getitem__, default=",")
+
+
+def _widths(lines: list[str], separator: str) -> Iterator[int]:
+    """How many cells each row has, if several. Without quotes they can be counted, which is far quicker."""
+    if any('"' in line for line in lines):
+        return map(len, _split(lines, separator))
+    if separator == " ":
+        return (sum(map(bool, line.strip().split(" "))) for line in lines if " " in line)
+    return (line.count(separator) + 1 for line in lines if separator in line)
 
 
 def _workbook_cells(path: Path, fill_merged: bool) -> Iterator[tuple[str, Cells]]:

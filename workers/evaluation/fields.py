@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 
 Fields = Mapping[str, Sequence[str]]
 """Each field's value for every clip, such as {"dancer": ["Ana", "Ana", "Bo"]}; "" where it is unknown."""
@@ -44,6 +45,7 @@ def merged(fields: Fields) -> dict[str, Sequence[str]]:
     return result
 
 
+@lru_cache(maxsize=1024)
 def _stem(name: str) -> str:
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", name))
     words = "".join(word for word in plain.split("_") if word not in FILLERS)

@@ -42,12 +42,15 @@ def quantile(values: FloatArray, share: float) -> FloatArray:
     """Along the first axis, ignoring NaN; many times as fast as `np.nanquantile` on small arrays."""
     if not len(values):
         return np.full(values.shape[1:], np.nan)
-    rank = (share * (np.count_nonzero(~np.isnan(values), axis=0) - 1)).round().astype(int)
-    return np.take_along_axis(np.sort(values, axis=0), np.expand_dims(rank, 0), axis=0)[0]
+    ordered = np.sort(values, axis=0)
+    if not np.isnan(ordered[-1]).any():  # NaN is sorted last
+        return ordered[round(share * (len(values) - 1))]
+    rank = (share * (len(values) - 1 - np.isnan(ordered).sum(axis=0))).round().astype(int)
+    return np.take_along_axis(ordered, rank[None], axis=0)[0]
 
 
 def unit(vectors: FloatArray) -> FloatArray:
-    return vectors / np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / np.sqrt((vectors * vectors).sum(axis=-1, keepdims=True))
 
 
 def extents(points: FloatArray) -> FloatArray:

@@ -78,10 +78,11 @@ class Capture:
 
     def take_points(self, points: IntArray, **changes: Any) -> Self:
         """The same capture with only those points: a row of indices for all poses, or one for each."""
-        poses = np.arange(len(self.points))[:, None]
+        count, joints, _ = self.points.shape
+        flat = points + joints * np.arange(count)[:, None]
         for name in ("points", "confidence", "image_points", "filled"):
             if (array := getattr(self, name)) is not None:
-                changes[name] = array.take(points[0], axis=1) if len(points) == 1 else array[poses, points]
+                changes[name] = array.reshape(count * joints, *array.shape[2:]).take(flat, axis=0)
         return replace(self, **changes)
 
 

@@ -3,12 +3,13 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 import numpy as np
 
 from workers.motion.anatomy import extents, quantile, sample_frames
 from workers.motion.capture import Capture
-from workers.motion.markers import joint_centres
+from workers.motion.markers import placed_joints
 from workers.motion.naming import canonical_names
 from workers.motion.skeletons import LIMB_JOINTS
 from workers.names import composed, word_characters
@@ -27,11 +28,24 @@ FARTHEST_STEP = 0.4
 
 Member = dict[int, str]
 """One person's points: the name of each without its owner's, by its index."""
+Grouping = tuple[dict[str, Member], bool]
+"""The people by name, and whether they must be seen apart to count as several."""
+Bones = tuple[tuple[int, int], ...]
 
 
 def members(capture: Capture) -> dict[str, Member]:
     """Each person by the file's name for them, in the file's order. Empty unless there are several."""
-    for groups, must_stand_apart in _groupings(capture):
+    for bodies, must_stand_apart in _named_bodies(capture.names, capture.bones):
+        if not must_stand_apart or _stand_apart(capture.points, bodies.values()):
+            return _present(capture.points, bodies)
+    return {}
+
+
+@lru_cache(maxsize=64)
+def _named_bodies(names: tuple[str, ...], bones: Bones) -> list[Grouping]:
+    """The groupings that give several people, going by names and bones alone."""
+    found = []
+    for groups, must_stand_apart in _groupings(names, bones):
         if len(groups) < 2:
             continue
         alike = Counter(
@@ -44,18 +58,15 @@ def members(capture: Capture) -> dict[str, Member]:
             for owner, group in groups.items()
             if _has_limbs(group) or (not must_stand_apart and alike[tuple(group.values())] > 1)
         }
-        if len(bodies) > 1 and (not must_stand_apart or _stand_apart(capture.points, bodies.values())):
-            return _present(capture.points, bodies)
-    return {}
+        if len(bodies) > 1:
+            found.append((bodies, must_stand_apart))
+    return found
 
 
-def _groupings(capture: Capture) -> Iterator[tuple[dict[str, Member], bool]]:
+def _groupings(names: tuple[str, ...], bones: Bones) -> Iterator[Grouping]:
     """Ways to divide the points. The looser ones could also be two series of one person, raw and smoothed."""
-    names = capture.names
-    if not names:
-        return
-    if capture.bones:
-        yield _trees(names, capture.bones), False
+    if bones:
+        yield _trees(names, bones), False
     yield _by_prefix(names, OWNED), False
     yield _by_prefix(names, PREFIXED), True
     repeats: dict[str, Member] = defaultdict(dict)
@@ -74,7 +85,7 @@ def _by_prefix(names: tuple[str, ...], pattern: re.Pattern[str]) -> dict[str, Me
     return groups
 
 
-def _trees(names: tuple[str, ...], bones: tuple[tuple[int, int], ...]) -> dict[str, Member]:
+def _trees(names: tuple[str, ...], bones: Bones) -> dict[str, Member]:
     roots = np.arange(len(names))
     for parent, child in bones:
         roots[roots == roots[child]] = roots[parent]
@@ -91,7 +102,7 @@ def _has_limbs(group: Member) -> bool:
     names = tuple(group.values())
     if len(names) < FEWEST_LIMB_JOINTS:
         return False
-    joints = {*canonical_names(names).values(), *joint_centres(np.empty((0, len(names), 3)), names)}
+    joints = {*canonical_names(names).values(), *placed_joints(names)}
     return len(joints & set(LIMB_JOINTS)) >= FEWEST_LIMB_JOINTS
 
 
@@ -107,7 +118,7 @@ def _stand_apart(points: FloatArray, bodies: Iterable[Member]) -> bool:
 def _present(points: FloatArray, bodies: dict[str, Member]) -> dict[str, Member]:
     """Without those who are never seen, and with those who are seldom seen last."""
     is_seen = np.isfinite(points[..., 0])
-    frames = {owner: is_seen[:, list(body)].any(axis=1).sum() for owner, body in bodies.items()}
+    frames = {owner: is_seen.take(list(body), axis=1).any(axis=1).sum() for owner, body in bodies.items()}
     order = sorted(frames, key=lambda owner: frames[owner] < max(frames.values()) / 2)
     return {owner: bodies[owner] for owner in order if frames[owner]}
 
@@ -122,7 +133,7 @@ def one_of(capture: Capture, people: list[Member], person: int) -> Capture:
     if capture.bones or len(alike) < 2:
         return capture.take_points(columns[None], names=names, bones=bones)
     everyone = np.array([list(other) for other in alike])
-    slots = _slots(capture.points[:, everyone])[:, alike.index(member)]
+    slots = _slots(capture.points.take(everyone, axis=1))[:, alike.index(member)]
     capture = capture.take_points(everyone[slots], names=names)
     if not len(swaps := np.flatnonzero(np.diff(slots)) + 1):
         return capture
@@ -157,5 +168,6 @@ def _slots(poses: FloatArray) -> IntArray:
 def _distances(first: FloatArray, second: FloatArray) -> FloatArray:
     """Between poses, as the mean over the joints that both have."""
     between = first - second
-    lengths = np.sqrt(np.einsum("...d,...d->...", between, between))
-    return np.nansum(lengths, axis=-1) / np.isfinite(lengths).sum(axis=-1)
+    between *= between
+    lengths = np.sqrt(sum(np.moveaxis(between, -1, 0)))  # NumPy is slow to sum along so short an axis
+    return np.fmax(lengths, 0).sum(axis=-1) / np.isfinite(lengths).sum(axis=-1)

@@ -34,14 +34,23 @@ def without_doubtful_points(capture: Capture) -> Capture:
 
 def _placeholders(points: FloatArray) -> BoolArray:
     """Points at exactly 0 or -1, except a joint that the rest are measured from."""
-    zeros = (points == 0).all(axis=2)
+    zeros = _everywhere(points, 0)
     if zeros.any():
         sample = sample_frames(points)
         lowest, highest = (quantile(end.reduce(sample, axis=1), 0.5) for end in (np.fmin, np.fmax))
         always = zeros.mean(axis=0) > 0.9
         if always.sum() == 1 and (lowest[:2] < 0).all() and (highest[:2] > 0).all():
             zeros &= ~always | zeros.all(axis=1, keepdims=True)
-    return zeros | (points == -1).all(axis=2)
+    return zeros | _everywhere(points, -1)
+
+
+def _everywhere(points: FloatArray, value: float) -> BoolArray:
+    """The points with that value on every axis. `all(axis=2)` takes many times as long."""
+    found = points[..., 0] == value
+    if found.any():
+        for axis in range(1, points.shape[2]):
+            found &= points[..., axis] == value
+    return found
 
 
 def fill_short_gaps(values: FloatArray, fps: float, cuts: tuple[int, ...] = ()) -> BoolArray:

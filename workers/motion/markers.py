@@ -1,6 +1,7 @@
 """Joint centres from markers on the skin: Plug-in Gait, Helen Hayes, CAST, Qualisys and numbered clusters."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 
@@ -49,10 +50,16 @@ def joint_centres(points: FloatArray, names: tuple[str, ...]) -> dict[str, Float
     return centres
 
 
+@lru_cache(maxsize=64)
+def placed_joints(names: tuple[str, ...]) -> tuple[str, ...]:
+    """Those that `joint_centres` gives for such markers."""
+    return tuple(joint_centres(np.empty((0, len(names), 3)), names))
+
+
 def _midway(markers: Markers, groups: list[str]) -> FloatArray | None:
     for group in map(str.split, groups):
         if all(name in markers for name in group):
-            return np.mean([markers[name] for name in group], axis=0)
+            return sum(markers[name] for name in group) / len(group)
     return None
 
 

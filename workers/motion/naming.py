@@ -75,6 +75,7 @@ _RIGS = {
 }
 
 
+@lru_cache(maxsize=64)
 def plain_names(names: tuple[str, ...]) -> list[str]:
     """Lower-case letters and digits, without the prefix of a rig or a subject."""
     bare = [_RIG_AFFIX.sub("", name.lower()) for name in names]

@@ -1,7 +1,7 @@
 """From a file's axes to ours: Y up, right-handed, and the same scale along each."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Self
 
 import numpy as np
@@ -11,8 +11,8 @@ from workers.motion.anatomy import extents, quantile, sample_frames, unit
 from workers.motion.capture import Capture
 from workers.motion.corrections import Corrections
 from workers.motion.motion import Skeleton
-from workers.motion.skeletons import CANONICAL_JOINTS, SIDES, both
-from workers.types import FloatArray
+from workers.motion.skeletons import CANONICAL_JOINTS, LEG, SIDES, both
+from workers.types import FloatArray, IntArray
 
 # For each up axis, our x, y and z as the file's axes, counted from 1 and signed.
 _ROTATIONS = {
@@ -58,14 +58,16 @@ class Glimpse:
     @classmethod
     def of(cls, points: FloatArray, joints: tuple[str, ...]) -> Self:
         """Without props and roots that are no part of the body, if we can tell."""
-        known = [index for index, joint in enumerate(joints) if joint in CANONICAL_JOINTS]
-        known = known if len(known) > 3 else list(range(len(joints)))
-        return cls(sample_frames(points)[:, known], tuple(joints[index] for index in known))
+        known, names = _of_the_body(joints)
+        return cls(sample_frames(points).take(known, axis=1), names)
 
     def centre(self, *joints: str) -> FloatArray:
         """Midway between those of the joints that exist, shape (frames, dimensions); NaN if none does."""
         indices = [self.joints.index(joint) for joint in joints if joint in self.joints]
-        return self.points[:, indices].sum(axis=1) / (len(indices) or np.nan)
+        if not indices:
+            return np.full(self.points.shape[::2], np.nan)
+        first, *others = (self.points[:, index] for index in indices)
+        return sum(others, first) / len(indices) if others else first
 
     @cached_property
     def upward(self) -> FloatArray:
@@ -85,11 +87,26 @@ class Glimpse:
 
     def scales(self, stretch: tuple[float, ...] = (1, 1, 1)) -> FloatArray:
         """Each long bone's full length over an adult's, with the axes stretched."""
-        bones = [bone for bone in _ADULT_METRES if bone[0] in self.joints and bone[1] in self.joints]
-        starts, ends = ([self.joints.index(bone[end]) for bone in bones] for end in (0, 1))
-        vectors = (self.points[:, starts] - self.points[:, ends]) * stretch[: self.points.shape[2]]
-        adult = np.array([_ADULT_METRES[bone] for bone in bones])
-        return quantile(np.linalg.norm(vectors, axis=2), 0.9) / adult
+        starts, ends, adult = _long_bones(self.joints)
+        squares = np.square(self.points.take(starts, axis=1) - self.points.take(ends, axis=1))
+        return (
+            np.sqrt(quantile(squares @ np.square(stretch[: self.points.shape[2]], dtype=float), 0.9)) / adult
+        )
+
+
+@lru_cache(maxsize=64)
+def _of_the_body(joints: tuple[str, ...]) -> tuple[IntArray, tuple[str, ...]]:
+    known = [index for index, joint in enumerate(joints) if joint in CANONICAL_JOINTS]
+    known = known if len(known) > 3 else list(range(len(joints)))
+    return np.array(known, int), tuple(joints[index] for index in known)
+
+
+@lru_cache(maxsize=64)
+def _long_bones(joints: tuple[str, ...]) -> tuple[IntArray, IntArray, FloatArray]:
+    """Where each starts and ends, and an adult's length of it."""
+    bones = [bone for bone in _ADULT_METRES if bone[0] in joints and bone[1] in joints]
+    starts, ends = (np.array([joints.index(bone[end]) for bone in bones], int) for end in (0, 1))
+    return starts, ends, np.array([_ADULT_METRES[bone] for bone in bones])
 
 
 def is_hip_centred(points: FloatArray, joints: tuple[str, ...]) -> bool:
@@ -233,12 +250,11 @@ def _handedness(glimpse: Glimpse) -> float:
     """Near 1 if the face, knees and toes are at the front that left and up imply; near -1 in a mirror."""
     leftward = glimpse.leftward
     forward = unit(np.cross(leftward, glimpse.upward))
-    clues = [np.vecdot(unit(glimpse.centre("nose") - glimpse.centre(*both("ear"))), forward)]
-    for side in SIDES:
-        hip, knee, ankle, toe = (glimpse.centre(f"{side}_{part}") for part in ("hip", "knee", "ankle", "toe"))
-        bend = np.cross(unit(knee - hip), unit(ankle - knee))
-        clues += [np.vecdot(bend, unit(leftward)), np.vecdot(unit(toe - ankle), forward)]
-    return float(_mean(np.concatenate(clues)))
+    legs = np.array([glimpse.centre(joint) for joint in both(*LEG, "toe")]).reshape(4, 2, *leftward.shape)
+    thighs, shins, feet = unit(legs[1:] - legs[:-1])
+    face = unit(glimpse.centre("nose") - glimpse.centre(*both("ear")))
+    bends = np.vecdot(np.cross(thighs, shins), unit(leftward))
+    return float(_mean(np.concatenate([np.vecdot(face, forward), *bends, *np.vecdot(feet, forward)])))
 
 
 def _widened(capture: Capture, glimpse: Glimpse, aspect: float | None) -> tuple[Capture, Glimpse]:

@@ -9,10 +9,11 @@ from workers.errors import InputError
 from workers.motion.anatomy import best_scheme, rigid_bones, sample_frames
 from workers.motion.capture import Capture
 from workers.motion.corrections import Corrections
-from workers.motion.markers import joint_centres
+from workers.motion.markers import joint_centres, placed_joints
 from workers.motion.motion import Skeleton
 from workers.motion.naming import canonical_names, plain_names, rig_name
 from workers.motion.plausibility import CheckedNames, checked_names
+from workers.motion.posing import FRAMES_AT_ONCE
 from workers.motion.skeletons import (
     ARM,
     CANONICAL_JOINTS,
@@ -54,17 +55,22 @@ def with_joint_centres(capture: Capture) -> Capture:
     if not capture.names or capture.bones or capture.filled is not None or capture.points.shape[2] != 3:
         return capture
     named = _truly_named(capture.names)
-    centres = {
-        joint: path
-        for joint, path in joint_centres(capture.points, capture.names).items()
-        if joint not in named and joint not in capture.names
-    }
-    if not centres:
+    joints = [
+        joint for joint in placed_joints(capture.names) if joint not in named and joint not in capture.names
+    ]
+    if not joints:
         return capture
+    frames, markers, _ = capture.points.shape
+    points = np.empty((frames, markers + len(joints), 3), capture.points.dtype)
+    for start in range(0, frames, FRAMES_AT_ONCE):
+        block = slice(start, start + FRAMES_AT_ONCE)
+        points[block, :markers] = capture.points[block]
+        centres = joint_centres(np.asfortranarray(capture.points[block]), capture.names)
+        points[block, markers:] = np.stack([centres[joint].T for joint in joints]).transpose(2, 0, 1)
     return capture.noting(
-        f"Estimated {len(centres)} joint centres from the markers around them.",
-        points=np.concatenate([capture.points, np.stack(list(centres.values()), axis=1)], axis=1),
-        names=(*capture.names, *centres),
+        f"Estimated {len(joints)} joint centres from the markers around them.",
+        points=points,
+        names=(*capture.names, *joints),
         scheme=MARKERS,
     )
 

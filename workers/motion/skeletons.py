@@ -1,6 +1,6 @@
 """The canonical joint names, the bones between them, and the layouts that files use without naming them."""
 
-from functools import cache
+from functools import cache, lru_cache
 
 from workers.motion.motion import Skeleton
 
@@ -134,6 +134,7 @@ SCHEMES = {
 }
 
 
+@lru_cache(maxsize=64)
 def bones_between(joints: tuple[str, ...]) -> tuple[tuple[int, int], ...]:
     """The bones that join whichever canonical joints there are into one figure."""
     index = {joint: number for number, joint in enumerate(joints)}

@@ -57,13 +57,15 @@ def _reader_of(words: list[str], below: list[str]) -> Callable[[Rows], Capture] 
 def read_trc(rows: Rows) -> Capture:
     keys, values, names, *below = _heading(rows, least=3)
     stated = dict(zip(map(str.lower, keys), values, strict=False))
-    points = [(name, _from(2 + 3 * index)) for index, name in enumerate(filter(None, names[2:]))]
+    # Each name stands over its x, unless the writer left no empty cells between the names.
+    listed = list(filter(None, names[2:])) if any(names[3::3] + names[4::3]) else names[2::3]
+    points = [(name, _from(2 + 3 * index)) for index, name in enumerate(listed) if name]
     labelled = _labelled_places([cell.rstrip("0123456789") for cell in below[0]] if below else [], repeat(""))
     if any(columns != _from(columns[0]) for columns in labelled):  # the axes are in another order
-        labelled = labelled[: len(points)]
-        if [tuple(sorted(columns)) for columns in labelled] != [columns for _, columns in points]:
+        ordered = {tuple(sorted(columns)): columns for columns in labelled}
+        if any(columns not in ordered for _, columns in points):
             raise _out_of_order()
-        points = [(name, columns) for (name, _), columns in zip(points, labelled, strict=True)]
+        points = [(name, ordered[columns]) for name, columns in points]
     # Markers without a name may follow.
     header = names + [""] * (max((len(cells) for _, cells in rows.peek(1)), default=0) - len(names))
     capture = _markers(rows, header, points, stated["datarate"], stated.get("numframes", ""), clock=0)
@@ -136,7 +138,7 @@ def _nexus_section(rows: Rows) -> Capture | None:
     places = _labelled_places([axis.removeprefix("T") for axis in axes], names)
     # A name stands over one column only, so it cannot say whose a column is that was moved.
     clock = _column_called("frame", axes) or 0
-    if any(xyz != _from(xyz[0]) or xyz[0] < clock for xyz in places):
+    if any(xyz != _from(xyz[0]) for xyz in places) or "X" in axes[:clock]:
         raise _out_of_order()
     points = [
         (names[n], _from(n))

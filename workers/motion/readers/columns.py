@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from functools import lru_cache
 
 import numpy as np
 
@@ -27,7 +28,7 @@ _PLACE = re.compile(r"(^|[\s_.:/-]|(?<=[a-z])(?=P))([Pp]os(ition)?|POS(ITION)?)$
 
 def joint_columns(header: list[str]) -> JointColumns:
     """Empty unless the header has an x and a y for something."""
-    names = [BRACKETED.sub("", name)[:200] if not re.search(r"\[[xyz]]$", name) else name for name in header]
+    names = list(map(_without_unit, header))
     joints = max((_in_style(names, style) for style in _STYLES), key=len)
     # Beside world landmarks, those in the picture are the lesser; beside the pose, so are face and hands.
     for word in ("world", "pose"):
@@ -39,6 +40,11 @@ def joint_columns(header: list[str]) -> JointColumns:
     return {"": joints.get("") or next(iter(joints.values()))} if joints and is_row_per_point else joints
 
 
+@lru_cache(maxsize=4096)
+def _without_unit(name: str) -> str:
+    return name if re.search(r"\[[xyz]]$", name) else BRACKETED.sub("", name)[:200]
+
+
 def _without(word: str, name: str) -> str:
     return re.sub(word, "", name, flags=re.IGNORECASE).strip(" _.")
 
@@ -46,10 +52,16 @@ def _without(word: str, name: str) -> str:
 def _in_style(names: list[str], style: re.Pattern[str]) -> JointColumns:
     joints: JointColumns = defaultdict(dict)
     for column, name in enumerate(names):
-        if (match := style.fullmatch(name)) and not _NOT_A_PLACE.search(match["joint"]):
-            channel = role(match["channel"]) or match["channel"].lower()
-            joints[_PLACE.sub("", match["joint"]).strip(" _.'")].setdefault(channel, column)
+        if found := _joint_and_channel(name, style):
+            joints[found[0]].setdefault(found[1], column)
     return {joint: columns for joint, columns in joints.items() if "x" in columns and "y" in columns}
+
+
+@lru_cache(maxsize=4096)
+def _joint_and_channel(name: str, style: re.Pattern[str]) -> tuple[str, str] | None:
+    if not (match := style.fullmatch(name)) or _NOT_A_PLACE.search(match["joint"]):
+        return None
+    return _PLACE.sub("", match["joint"]).strip(" _.'"), role(match["channel"]) or match["channel"].lower()
 
 
 def merged_header(axes: list[str], above: list[list[str]]) -> list[str]:
@@ -102,7 +114,7 @@ def filled_rightwards(row: list[str], width: int) -> list[str]:
 def capture_from_channels(values: FloatArray, names: tuple[str, ...]) -> Capture:
     """From shape (poses, joints, channels) in the order of `CHANNELS`, NaN for any that the file lacks."""
     z, confidence, filled = (values[..., n] if n < values.shape[2] else None for n in (2, 3, 4))
-    has_depth = z is not None and np.nan_to_num(z).any()
+    has_depth = z is not None and (np.abs(z) > 0).any()
     return Capture(
         values[..., : 3 if has_depth else 2],
         None if confidence is None or np.isnan(confidence).all() else confidence,

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -152,6 +153,6 @@ def _positions(animation: Any, tree: list[tuple[Any, int]], times: FloatArray) -
 
 def _link(animation: Any, node: Any, parent: int, moments: list[float]) -> Link:
     """Each transform is a translation, a quaternion and a scale."""
-    transforms = (ufbx.evaluate_transform(animation, node, moment) for moment in moments)
+    transforms = map(partial(ufbx.evaluate_transform, animation, node), moments)
     values = np.fromiter(chain.from_iterable(chain.from_iterable(transforms)), np.float32).reshape(-1, 10).T
     return Link(parent, values[:3], [by_quaternions(values[3:7]), by_scales(values[7:])])

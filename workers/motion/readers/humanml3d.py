@@ -5,6 +5,7 @@ import numpy as np
 from workers import limits
 from workers.motion.anatomy import best_scheme
 from workers.motion.capture import Capture
+from workers.motion.posing import FRAMES_AT_ONCE
 from workers.motion.readers.bare_numbers import NotPosesError
 from workers.types import FloatArray
 
@@ -42,8 +43,13 @@ def _capture(rows: FloatArray) -> Capture:
     # On the floor, as x + iz. The file keeps half of each turn, as a quaternion does.
     facing = np.exp(2j * np.cumsum(np.r_[0, rows[:-1, 0]], dtype=float))
     root = np.cumsum(np.r_[0, rows[:-1, 1] + 1j * rows[:-1, 2]] * facing)
-    floor = (points[..., 0] + 1j * points[..., 2]) * facing[:, None] + root[:, None]
-    points[..., 0], points[..., 2] = floor.real, floor.imag
+    for start in range(0, len(rows), FRAMES_AT_ONCE):
+        block = slice(start, start + FRAMES_AT_ONCE)
+        floor = np.empty(points[block].shape[:2], complex)
+        floor.real, floor.imag = points[block, :, 0], points[block, :, 2]
+        floor *= facing[block, None]
+        floor += root[block, None]
+        points[block, :, 0], points[block, :, 2] = floor.real, floor.imag
     note = "Recovered the joints' positions from HumanML3D's features."
     return Capture(
         points, scheme="SMPL-22", fps=FPS, up_axis="y", units="m", zeros_are_real=True, notes=(note,)

@@ -10,8 +10,8 @@ from workers.errors import InputError
 from workers.motion.readers.cells import BLANKS, is_numeric, number, point
 from workers.motion.readers.columns import CHANNELS, JointColumns, joint_columns, merged_header
 from workers.motion.readers.table_body import read_body
-from workers.motion.readers.vocabulary import role
-from workers.tables import Row, Rows
+from workers.motion.readers.vocabulary import UNITS, role
+from workers.tables import Rows
 from workers.types import FloatArray
 
 ROWS_INSPECTED = 300
@@ -44,10 +44,9 @@ class PoseTable:
 
 
 def parse_table(rows: Rows) -> PoseTable:
-    head = rows.peek(ROWS_INSPECTED)
-    start, header = _header([cells for _, cells in head])
+    start, header, joints = _header(rows)
+    head = rows.peek(start + 1 if joints else ROWS_INSPECTED)
     body = [cells for _, cells in head[start:]]
-    joints = joint_columns(header)
     numeric = (
         _numeric_columns(header, body) if not joints else [c for cs in joints.values() for c in cs.values()]
     )
@@ -91,33 +90,44 @@ def _spelt_alike(cells: list[str]) -> list[str]:
     return [spellings[cell] for cell in cells]
 
 
-def names_joints(opening: list[Row]) -> bool:
+def names_joints(rows: Rows) -> bool:
     """Whether a table's first rows have a header with an x and a y for something."""
     with suppress(NoPosesError):
-        return bool(joint_columns(_header([cells for _, cells in opening])[1]))
+        return bool(_header(rows)[2])
     return False
 
 
-def _header(rows: list[list[str]]) -> tuple[int, list[str]]:
-    """Where the data starts, and the columns' names, which are empty in a table without a header."""
-    for index, cells in enumerate(rows):
-        if joint_columns(header := merged_header(cells, rows[max(0, index - 8) : index])):
-            has_units_row = index + 1 < len(rows) and not any(map(is_numeric, rows[index + 1]))
-            is_units_row = has_units_row and {"m", "cm", "mm", "px"} & set(rows[index + 1])
-            return index + 1 + bool(is_units_row), header
-        if sum(len(point(cell)) for cell in cells if is_numeric(cell)) >= FEWEST_NUMBERS:
-            width = max(map(len, rows[index:]))
-            if _counts_columns(cells):
-                return index + 1, [*cells, *[""] * (width - len(cells))]
-            titles = [
-                n
-                for n in range(index)
-                if sum(map(bool, rows[n])) > width / 2 and not any(map(is_numeric, rows[n]))
-            ]
-            if titles:
-                return titles[-1] + 1, [*rows[titles[-1]], *[""] * (width - len(rows[titles[-1]]))]
-            return index, [""] * width
+def _header(rows: Rows) -> tuple[int, list[str], JointColumns]:
+    """Where the data starts, the columns' names, which are empty without a header, and the joints in them."""
+    for index in range(ROWS_INSPECTED):
+        # Rows that were looked at are read cell by cell, so no more are than need be.
+        opening = [cells for _, cells in rows.peek(index + 2)]
+        if index == len(opening):
+            break
+        if joints := joint_columns(
+            header := merged_header(opening[index], opening[max(0, index - 8) : index])
+        ):
+            below = opening[-1] if index + 1 < len(opening) else []
+            is_units_row = not set(UNITS).isdisjoint(below) and not any(map(is_numeric, below))
+            return index + 1 + is_units_row, header, joints
+        sizes = {cell: len(point(cell)) for cell in set(opening[index]) if is_numeric(cell)}
+        if sum(sizes.get(cell, 0) for cell in opening[index]) >= FEWEST_NUMBERS:
+            start, header = _header_above([cells for _, cells in rows.peek(ROWS_INSPECTED)], index)
+            return start, header, joint_columns(header)
     raise NoPosesError(NO_POSES)
+
+
+def _header_above(rows: list[list[str]], index: int) -> tuple[int, list[str]]:
+    """For a table whose first row of numbers is at `index`."""
+    width = max(map(len, rows[index:]))
+    if _counts_columns(rows[index]):
+        return index + 1, [*rows[index], *[""] * (width - len(rows[index]))]
+    titles = [
+        n for n in range(index) if sum(map(bool, rows[n])) > width / 2 and not any(map(is_numeric, rows[n]))
+    ]
+    if titles:
+        return titles[-1] + 1, [*rows[titles[-1]], *[""] * (width - len(rows[titles[-1]]))]
+    return index, [""] * width
 
 
 def _counts_columns(cells: list[str]) -> bool:

@@ -73,7 +73,7 @@ def _likely_takes(sheets: dict[str, Rows]) -> list[str]:
     return [
         name
         for name in places
-        if len(places) == 1 or system_reader(sheets[name]) or names_joints(sheets[name].peek(ROWS_INSPECTED))
+        if len(places) == 1 or system_reader(sheets[name]) or names_joints(sheets[name])
     ] or places
 
 
@@ -160,7 +160,7 @@ def _clock(table: PoseTable, kind: str) -> FloatArray | None:
     if cells is None:
         return None
     try:
-        values = np.array(list(map(float, cells)))
+        values = np.fromiter(map(float, cells), float, len(cells))
     except ValueError:
         values = np.array([moment(cell, may_be_name=kind == "frame") for cell in cells])
     for row in np.flatnonzero(~np.isfinite(values)):
@@ -170,7 +170,8 @@ def _clock(table: PoseTable, kind: str) -> FloatArray | None:
             )
     if ":" in cells[0]:
         values = past_midnight(values)
-    return values if len(np.unique(values[np.isfinite(values)])) > 1 else None
+    known = values[np.isfinite(values)]
+    return values if (known != known[:1]).any() else None
 
 
 def _clip_rows(table: PoseTable, moments: FloatArray | None) -> dict[str, IntArray]:
@@ -184,11 +185,11 @@ def _clip_rows(table: PoseTable, moments: FloatArray | None) -> dict[str, IntArr
         if 1 < len(set(cells)) <= count / 2
     }
     names = ["/".join(filter(None, cells)) for cells in zip(*keys.values(), strict=True)]
-    groups = defaultdict(list, {} if keys else {"": list(range(count))})
+    groups = defaultdict(list)
     for row, name in enumerate(names):
         groups[name].append(row)
     clips = {}
-    for name, members in groups.items():
+    for name, members in groups.items() if keys else [("", np.arange(count))]:
         rows = np.array(members)
         ends = np.zeros(len(rows) - 1, bool) if moments is None else np.diff(moments[rows]) < 0
         if len(table.joints) != 1 and not any(role(key) == "clip" for key in keys):
@@ -230,9 +231,12 @@ def _gathered(
 
 
 def _constants(table: PoseTable, rows: IntArray) -> dict[str, str]:
-    members = rows.tolist()
-    columns = {name: set(map(cells.__getitem__, members)) - {""} for name, cells in table.others.items()}
-    return {name: cells.pop() for name, cells in columns.items() if len(cells) == 1}
+    constants, members = {}, rows.tolist()
+    for name, cells in table.others.items():
+        filled = filter(None, map(cells.__getitem__, members))
+        if (first := next(filled, "")) and all(map(first.__eq__, filled)):
+            constants[name] = first
+    return constants
 
 
 def _described(capture: Capture, constants: dict[str, str]) -> Capture:

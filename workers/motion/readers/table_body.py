@@ -17,6 +17,7 @@ COMMENT = re.compile(r"#(?!(N/A|[A-Z/0]+[!?])$)")
 COMPILED_FROM_BYTES = 50_000
 """Less text than this is not worth loading the compiled loop for."""
 FIRST_ROWS, BLOCK_ROWS = 64, 2048
+SAMPLED_BYTES = 2**17
 RETRY_ROWS = 50
 """After the compiled loop found no plain line, so that a quoted table does not pay for it on each."""
 
@@ -46,7 +47,8 @@ def read_body(
     that is cut off. In a table that `is_ragged`, a row may end before the points that were not seen.
     """
     row_shape = (len(numeric), point_size) if point_size else (len(numeric),)
-    values = np.empty((0, *row_shape), float if is_precise else np.float32)
+    room = min(_likely_rows(rows), limits.TABLE_CELLS // (len(header) + len(numeric)) // max(point_size, 1))
+    values = np.empty((room, *row_shape), float if is_precise else np.float32)
     lines: list[int] = []
     texts: dict[int, list[str]] = {column: [] for column in textual}
     first, width = min(numeric), max(numeric) + 1
@@ -89,6 +91,14 @@ def read_body(
     return TableNumbers(values[: len(lines)], lines, list(texts.values()))
 
 
+def _likely_rows(rows: Rows) -> int:
+    """Rather too many than too few, since room that is never written to takes no memory."""
+    if not (text := rows.text):
+        return 0
+    lines = 1 + text.data.count(b"\n", text.at, text.at + SAMPLED_BYTES)
+    return len(rows.ahead) + int(1.5 * lines * max(1, (len(text.data) - text.at) / SAMPLED_BYTES)) + 1
+
+
 def _read_plain_lines(
     rows: Rows, columns: int, numeric: Sequence[int], values: FloatArray, texts: dict[int, list[str]]
 ) -> int:
@@ -107,5 +117,6 @@ def _read_plain_lines(
     )
     rows.line += count
     for cells, (starts, ends) in zip(texts.values(), spans[:count].transpose(1, 2, 0).tolist(), strict=True):
-        cells += [text.data[a:b].decode(errors="replace").strip() for a, b in zip(starts, ends, strict=True)]
+        joined = b"\n".join(map(text.data.__getitem__, map(slice, starts, ends)))
+        cells += map(str.strip, joined.decode(errors="replace").split("\n")[:count])
     return count

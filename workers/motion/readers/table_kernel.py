@@ -40,6 +40,9 @@ def _decimal(text: IntArray, start: int, separator: int) -> tuple[float, int]:
         digits, end = _whole(text, at + 1, digits)
         decimals, at = end - at - 1, end
         count += decimals
+        if 0 < count <= EXACT_DIGITS and _byte(text, at) == separator:  # as nearly all are
+            value = digits / POWERS[decimals]
+            return -value if is_negative else value, at
         if count > MOST_DIGITS and count == decimals:  # leading zeros do not overflow
             while _byte(text, at - count) == ZERO:
                 count -= 1
@@ -61,7 +64,7 @@ def _decimal(text: IntArray, start: int, separator: int) -> tuple[float, int]:
     return -value if is_negative else value, at
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # counting references takes half the time
 def read_plain_lines(
     text: IntArray, at: int, separator: int, slots: IntArray, width: int, values: FloatArray, spans: IntArray
 ) -> tuple[int, int]:

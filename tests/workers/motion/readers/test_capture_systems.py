@@ -108,6 +108,11 @@ def test_columns_that_name_their_point_may_stand_in_any_order(
     assert np.diff(capture.frame_numbers).tolist() == [1, 1, 1]
 
 
+def test_a_marker_without_a_name_does_not_shift_those_after_it(capture_of):
+    capture = capture_of(trc(POINTS, ["A", "", "C"]))
+    assert (capture.names, capture.points.tolist()) == (("A", "C"), POINTS[:, ::2].tolist())
+
+
 def test_trc_follows_its_row_of_axes(capture_of):
     content = with_columns(trc(POINTS[:, :1], "A"), "\t", 4, [0, 1, 2, 4, 3])
     np.testing.assert_array_equal(capture_of(content).points, POINTS[:, :1])
