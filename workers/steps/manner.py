@@ -13,7 +13,7 @@ import numpy as np
 
 from workers.npz import from_npz
 from workers.style.body import RATE, shots
-from workers.style.descriptors import WINDOW, describe, essential_columns
+from workers.style.descriptors import FIRST_VERSION, WINDOW, describe, essential_columns
 from workers.types import FloatArray
 
 WEIGHTS = Path(__file__).with_suffix(".npz")
@@ -28,8 +28,9 @@ def descriptors(points: FloatArray, cuts: Sequence[int] = ()) -> FloatArray:
     for number, (first, shot) in enumerate(shots(points, cuts)):
         if len(own := middles[owners == number] - first):
             padded = np.pad(shot, ((0, 0), (0, 0), (0, max(WINDOW - shot.shape[2], 0))), "symmetric")
-            rows.append(describe(padded, (own - WINDOW // 2).clip(0, padded.shape[2] - WINDOW)))
-    return np.vstack(rows)[:, essential_columns(len(points))]
+            starts = (own - WINDOW // 2).clip(0, padded.shape[2] - WINDOW)
+            rows.append(describe(padded, starts, version=FIRST_VERSION))
+    return np.vstack(rows)[:, essential_columns(len(points), FIRST_VERSION)]
 
 
 def manners(points: FloatArray, cuts: Sequence[int] = ()) -> FloatArray:

@@ -9,7 +9,7 @@ import numpy as np
 from workers.errors import InputError
 from workers.motion.motion import Motion
 from workers.motion.performance import shots_of
-from workers.motion.skeletons import LIMB_JOINTS
+from workers.motion.skeletons import LIMB_JOINTS, SIDES
 from workers.types import BoolArray, FloatArray
 
 RATE = 30
@@ -21,10 +21,15 @@ SHOULDERS, ELBOWS, WRISTS, HIPS, KNEES, ANKLES = (slice(pair, pair + 2) for pair
 NOSE = 12
 STAGE = 13
 """A spot fixed in the room. Seen from the hips, it moves as the dancer travels."""
-OTHER_SIDE = [*(joint ^ 1 for joint in range(12)), NOSE, STAGE]
+# The style recipe adds two more pairs, each from the first of these joints that a skeleton has.
+TOES, HANDS = slice(14, 16), slice(16, 18)
+EXTREMITIES = (("toe",), ("hand_tip", "index", "hand"))
+POINTS = 18
+OTHER_SIDE = [point if point in (NOSE, STAGE) else point ^ 1 for point in range(POINTS)]
 
 # An average adult, in torso lengths.
 HALF_SHOULDERS, HALF_HIPS, NECK, UPPER_ARM, FOREARM, THIGH, SHIN = 0.33, 0.21, 0.38, 0.5, 0.45, 0.74, 0.71
+FOOT, HAND = 0.3, 0.2
 LIMBS = (
     (SHOULDERS, ELBOWS, UPPER_ARM),
     (ELBOWS, WRISTS, FOREARM),
@@ -36,9 +41,9 @@ LIMBS = (
 @dataclass(frozen=True, eq=False)
 class Body:
     points: FloatArray
-    """Shape (2 or 3, 14, frames) at `RATE`, from the hip centre, in torso lengths.
+    """Shape (2 or 3, points, frames) at `RATE`, in torso lengths, from the hips or else the shoulders.
 
-    `NOSE` and `STAGE` are NaN throughout where the recording does not give them.
+    A point is NaN throughout where the recording does not give it.
     """
     missing: BoolArray
     """Shape (12, frames): the limb points that only bridge a gap."""
@@ -47,28 +52,55 @@ class Body:
 
 
 def standard_body(motion: Motion) -> Body:
-    unknown = np.full_like(motion.positions[:, 0], np.nan)
-    nose = motion["nose"] if "nose" in motion.skeleton.joints else unknown
+    """The points up to `STAGE`, of a recording that shows every limb."""
+    for joint in LIMB_JOINTS:
+        if np.isnan(motion[joint].sum(axis=1)).all():
+            name = joint.replace("_", " ")
+            raise InputError(f"The {name} is never seen; use a recording that shows the whole body.")
+    return body_of(motion, recorded_points(motion)[:, : STAGE + 1])
+
+
+def recorded_points(motion: Motion) -> FloatArray:
+    """Shape (2 or 3, `POINTS`, frames), as recorded, and NaN where they were not."""
+    unknown = np.full_like(motion.positions[:, 0].T, np.nan)
+
+    def first_of(*joints: str) -> FloatArray:
+        return next((motion[joint].T for joint in joints if joint in motion), unknown)
+
     # A flat picture cannot tell the dancer's travel from the camera's.
     stage = unknown if motion.hip_centred or motion.dimensions == 2 else np.zeros_like(unknown)
-    points = np.stack([*(motion[joint].T for joint in LIMB_JOINTS), nose.T, stage.T], axis=1)
+    ends = [first_of(*(f"{side}_{part}" for part in parts)) for parts in EXTREMITIES for side in SIDES]
+    return np.stack([*map(first_of, LIMB_JOINTS), first_of("nose"), stage, *ends], axis=1)
+
+
+def body_of(motion: Motion, points: FloatArray) -> Body:
+    """From some of `recorded_points`, which it overwrites."""
     missing = np.isnan(points.sum(axis=0))
     frames = np.arange(motion.frames)
-    for joint in np.flatnonzero(missing.any(axis=1)):
+    for joint in np.flatnonzero(missing.any(axis=1) & ~missing.all(axis=1)):
         seen = ~missing[joint]
-        if seen.any():
-            for shot in shots_of(motion):
-                # A joint that a whole shot hides still needs some place.
-                known = frames[shot][seen[shot]] if seen[shot].any() else frames[seen]
-                points[:, joint, shot] = [np.interp(frames[shot], known, x[known]) for x in points[:, joint]]
-        elif joint < NOSE:
-            name = LIMB_JOINTS[joint].replace("_", " ")
-            raise InputError(f"The {name} is never seen; use a recording that shows the whole body.")
-    points -= centre(points[:, HIPS])
+        for shot in shots_of(motion):
+            # A joint that a whole shot hides still needs some place.
+            known = frames[shot][seen[shot]] if seen[shot].any() else frames[seen]
+            points[:, joint, shot] = [np.interp(frames[shot], known, x[known]) for x in points[:, joint]]
+    points -= anchor(points)
     points[:, STAGE] -= points[:, STAGE, :1]
-    times = np.arange(round(motion.seconds * RATE)) * motion.fps / RATE
+    times = frame_times(motion)
     points = standard_size(resample(points, times, motion.fps, motion.cuts))
     return Body(points, missing[:NOSE, times.astype(int)], cuts_among(times, motion.cuts))
+
+
+def frame_times(motion: Motion) -> FloatArray:
+    """The frames of its body, counted in those of the recording."""
+    return np.arange(round(motion.seconds * RATE)) * motion.fps / RATE
+
+
+def has(points: FloatArray, *pairs: slice) -> bool:
+    return all(np.isfinite(points[0, pair, 0]).all() for pair in pairs)
+
+
+def anchor(points: FloatArray) -> FloatArray:
+    return centre(points[:, HIPS if has(points, HIPS) else SHOULDERS])
 
 
 def cuts_among(times: FloatArray, cuts: Sequence[int]) -> tuple[int, ...]:
@@ -82,12 +114,11 @@ def shots(values: np.ndarray, cuts: Sequence[int]) -> list[tuple[int, np.ndarray
 
 
 def standard_size(points: FloatArray) -> FloatArray:
-    """Hip-centred points on a body of average build. A flat picture hides lengths, so it is only scaled."""
-    neck = centre(points[:, SHOULDERS])
-    torso = float(np.quantile(length(neck), 0.5 if len(points) == 3 else 0.8))
+    """Centred points on a body of average build. A flat picture hides lengths, so it is only scaled."""
+    torso = _torso_length(points)
     if not torso > 0:
-        raise InputError("The shoulders and hips are in the same place; check how the joints are named.")
-    points, neck = points / torso, neck / torso
+        raise InputError("The body's joints are all in the same place; check how they are named.")
+    points, neck = points / torso, centre(points[:, SHOULDERS]) / torso
     if len(points) == 2:
         return points
 
@@ -98,9 +129,24 @@ def standard_size(points: FloatArray) -> FloatArray:
     built[:, HIPS] = resized(points[:, HIPS], HALF_HIPS)
     built[:, SHOULDERS] = neck + resized(points[:, SHOULDERS] - neck, HALF_SHOULDERS)
     built[:, [NOSE]] = neck + resized(points[:, [NOSE]] - neck, NECK)
-    for start, end, size in LIMBS:
-        built[:, end] = built[:, start] + resized(points[:, end] - points[:, start], size)
+    ends = [(ANKLES, TOES, FOOT), (WRISTS, HANDS, HAND)] if points.shape[1] == POINTS else []
+    for start, end, size in (*LIMBS, *ends):
+        if has(points, start, end):
+            built[:, end] = built[:, start] + resized(points[:, end] - points[:, start], size)
     return built
+
+
+def _torso_length(points: FloatArray) -> float:
+    """Measured, or else told from the limbs. A picture shortens a bone that points at the camera."""
+    is_flat = len(points) == 2
+    if has(points, HIPS, SHOULDERS):
+        return float(np.quantile(length(centre(points[:, SHOULDERS])), 0.8 if is_flat else 0.5))
+    sizes = [
+        np.quantile(length(points[:, end] - points[:, start]), 0.9 if is_flat else 0.5) / size
+        for start, end, size in LIMBS
+        if has(points, start, end)
+    ]
+    return float(np.mean(sizes))
 
 
 def resample(points: FloatArray, times: FloatArray, fps: float, cuts: Sequence[int] = ()) -> FloatArray:
@@ -121,7 +167,7 @@ def resample(points: FloatArray, times: FloatArray, fps: float, cuts: Sequence[i
 
 
 def mirrored(points: FloatArray) -> FloatArray:
-    reflection = points.take(OTHER_SIDE, axis=1)
+    reflection = points.take(OTHER_SIDE[: points.shape[1]], axis=1)
     reflection[0] *= -1
     return reflection
 

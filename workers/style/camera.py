@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from workers.style.body import HIPS, RATE, SHOULDERS, centre, resample, standard_size
+from workers.style.body import HIPS, RATE, SHOULDERS, anchor, resample, standard_size
 from workers.types import FloatArray
 
 AZIMUTHS = (-75, -45, -15, 15, 45, 75)
@@ -25,7 +25,7 @@ def training_views(
         )
         picture += tracking_noise(picture.shape, random.uniform(0, 0.03), random)
         frames = np.arange(picture.shape[2], dtype=float)
-        picture = resample(picture - centre(picture[:, HIPS]), frames, RATE, cuts)
+        picture = resample(picture - anchor(picture), frames, RATE, cuts)
         views.append(facing_us(standard_size(picture)))
     return views
 
@@ -65,7 +65,7 @@ def facing_us(picture: FloatArray) -> FloatArray:
 
 
 def _leftwards(points: FloatArray) -> FloatArray:
-    left, right = np.moveaxis(points[:, HIPS] + points[:, SHOULDERS], 1, 0)
+    left, right = np.moveaxis(np.nansum([points[:, HIPS], points[:, SHOULDERS]], axis=0), 1, 0)
     return (left - right).mean(axis=1)
 
 

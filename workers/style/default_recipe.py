@@ -3,24 +3,24 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle, repeat
+from functools import cache
+from itertools import compress, cycle, repeat
 from typing import NamedTuple
 
 import numpy as np
 
-from workers import limits
 from workers.errors import InputError
 from workers.evaluation.recipe import Estimate, Example, Features, Fit, labels_of, shares
 from workers.motion.motion import Motion
-from workers.style.body import RATE, Body, standard_body
+from workers.style.body import Body
 from workers.style.camera import front_view, training_views
-from workers.style.descriptors import WINDOW, describe, feature_names, window_starts
-from workers.style.discriminant import fit_discriminant
+from workers.style.descriptors import FEATURE_VERSION, describe, feature_names
+from workers.style.discriminant import Discriminant, fit_discriminant
 from workers.style.laban import profile
+from workers.style.layouts import column_choices, having, known_columns
+from workers.style.visibility import visible_body, window_stops
 from workers.types import BoolArray, FloatArray, IntArray, Progress, ignore_progress
 
-FEATURE_VERSION = 3
-"""Raise it when the features change. Caches then refill, and older stored models ask to be trained again."""
 SHARPNESS = 2.5
 """A mean over windows is less sure than it should be. A stored model fits a further power to its own data."""
 
@@ -41,20 +41,22 @@ class View(NamedTuple):
 class DefaultRecipe:
     dimensions: int = 3
     """With 2, a 3D clip is learnt from six simulated cameras, and tested from the front."""
+    body: str = "all"
+    """Or the one of `PARTS` that it is limited to."""
 
     @property
     def feature_key(self) -> str:
-        return f"default{FEATURE_VERSION}-{self.dimensions}d"
+        return f"default{FEATURE_VERSION}-{self.dimensions}d-{self.body}"
 
     def view(self, motion: Motion) -> View:
         if motion.dimensions < self.dimensions:
             raise InputError("The clip has no depth; set the dimensions to 2 or leave the clip out.")
         if self.dimensions == 2 and has_guessed_depth(motion):
             motion = replace(motion, positions=motion.positions[..., :2])
-        body = judgeable_body(motion)
-        starts = window_starts(body)
+        body, starts = visible_body(motion, self.body)
         seen = np.zeros(body.points.shape[2], bool)
-        seen[starts[:, None] + np.arange(WINDOW)] = True
+        for start, stop in zip(starts, window_stops(starts, body.cuts, len(seen)), strict=True):
+            seen[start:stop] = True
         return View(body.points if self.dimensions == 3 else front_view(body.points), starts, seen, body)
 
     def features(self, motion: Motion, *, for_training: bool = True) -> Features:
@@ -62,6 +64,7 @@ class DefaultRecipe:
         features = {
             "windows": describe(points, starts, body.cuts),
             "starts": starts,
+            "shown": np.isfinite(body.points[0, :, 0]),
             "profile": profile(points, seen, body.cuts),
         }
         if for_training and len(body.points) > self.dimensions:
@@ -77,18 +80,31 @@ class DefaultRecipe:
         self, train: Sequence[Example], *, test: Sequence[Features] = (), progress: Progress = ignore_progress
     ) -> Fit:
         clips, labels = [example.features for example in train], labels_of(train)
-        columns = known_columns([*clips, *test])
-        discriminant = fit_discriminant([training_windows(clip) for clip in clips], labels, columns, progress)
+        choices = column_choices(clips, labels, self.dimensions)
 
-        def estimate(clips: Sequence[Features]) -> list[Estimate]:
-            probabilities = np.zeros((len(clips), labels.max() + 1))
-            probabilities[:, discriminant.classes] = [
-                pooled(discriminant.probabilities(clip["windows"])) for clip in clips
-            ]
-            return list(map(Estimate, probabilities))
+        @cache
+        def learnt(columns: tuple[int, ...]) -> Discriminant:
+            able = having(clips, np.array(columns))
+            windows = [training_windows(clip) for clip in compress(clips, able)]
+            report = progress if len(columns) == len(choices[0]) else ignore_progress
+            return fit_discriminant(windows, labels[able], np.array(columns), report)
 
-        names = np.take(feature_names(self.dimensions), columns).tolist()
-        return Fit(estimate, shares(names, discriminant.separation()))
+        def estimate(clip: Features) -> Estimate:
+            """From the fullest choice that the clip allows, or else from what little it shares with them."""
+            known = known_columns([clip])
+            suited = (columns for columns in choices if np.isin(columns, known).all())
+            columns = next(suited, np.intersect1d(choices[0], known))
+            probabilities = np.zeros(labels.max() + 1)
+            if len(columns):
+                discriminant = learnt(tuple(columns.tolist()))
+                probabilities[discriminant.classes] = pooled(discriminant.probabilities(clip["windows"]))
+            else:
+                probabilities[labels] = 1 / len(set(labels))
+            return Estimate(probabilities)
+
+        names = np.take(feature_names(self.dimensions), choices[0]).tolist()
+        importance = shares(names, learnt(tuple(choices[0].tolist())).separation())
+        return Fit(lambda clips: list(map(estimate, clips)), importance)
 
 
 def pooled(by_window: FloatArray) -> FloatArray:
@@ -104,22 +120,7 @@ def has_guessed_depth(motion: Motion) -> bool:
     return motion.skeleton.scheme.startswith("MediaPipe")
 
 
-def judgeable_body(motion: Motion) -> Body:
-    if round(motion.seconds * RATE) < WINDOW:
-        raise InputError(
-            f"The clip lasts {np.floor(motion.seconds * 10) / 10:g} s, which is too short to judge a style; "
-            f"use one of at least {WINDOW / RATE:g} s."
-        )
-    limits.check_limit(motion.seconds, limits.FRAMES // RATE, "seconds of movement")
-    return standard_body(motion)
-
-
 def training_windows(clip: Features) -> FloatArray:
     if "views" not in clip:
         return clip["windows"]
     return np.vstack([clip["windows"], *clip["views"]], dtype=np.float16)
-
-
-def known_columns(clips: Sequence[Features]) -> IntArray:
-    """The features that every clip has."""
-    return np.flatnonzero(np.isfinite([clip["windows"][0] for clip in clips]).all(axis=0))

@@ -1,19 +1,22 @@
-"""The default recipe's features: statistics of the signals over short windows, alike for left and right."""
+"""The default recipe's features: statistics of the signals over short windows, alike for left and right.
+
+Stored models name their features by position. So a feature never changes or moves, and new ones go last.
+"""
 
 from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
 
-from workers.errors import InputError
-from workers.style.body import NOSE, RATE, STAGE, Body, dot, length, mirrored, shots
-from workers.style.signals import velocity, watch
+from workers.style.body import NOSE, POINTS, RATE, dot, length, mirrored, shots
+from workers.style.signals import velocity, watch, watch_arms, watch_extremities
 from workers.types import FloatArray, IntArray
 
+FEATURE_VERSION = 4
+"""Raise it with each addition to `_blocks`."""
+FIRST_VERSION = 3
 WINDOW = 2 * RATE
 HOP = RATE
-MOST_MISSING = 1 / 3
-"""The share of a window that a joint's gaps may take up."""
 WINDOWS_AT_ONCE = 32
 MARGIN = RATE  # frames: more than any filter here reaches
 STILL = 0.3
@@ -23,47 +26,30 @@ Block = tuple[Sequence[str], str, FloatArray]
 """What each row is about, a template that names what it measures, and values of shape (rows, windows)."""
 
 
-def window_starts(body: Body) -> IntArray:
-    """The first frames of windows that cover each shot evenly, without those that are largely a gap."""
-    spares = {first: shot.shape[2] - WINDOW for first, shot in shots(body.points, body.cuts)}
-    by_shot = [
-        first + np.linspace(0, spare, -(-spare // HOP) + 1).round().astype(int)
-        for first, spare in spares.items()
-        if spare >= 0
-    ]
-    if not by_shot:
-        raise InputError(f"No shot lasts {WINDOW / RATE:g} seconds; use a recording with fewer cuts.")
-    starts = np.concatenate(by_shot)
-    gaps = np.pad(body.missing.cumsum(axis=1), ((0, 0), (1, 0)))
-    starts = starts[(gaps[:, starts + WINDOW] - gaps[:, starts]).max(axis=0) <= MOST_MISSING * WINDOW]
-    if not len(starts):
-        raise InputError(
-            f"The whole body is never in view for {WINDOW / RATE:g} seconds; use a recording with fewer gaps."
-        )
-    return starts
-
-
-def describe(points: FloatArray, starts: IntArray, cuts: Sequence[int] = ()) -> FloatArray:
-    """Shape (windows, features). Those that need the nose or travel are NaN where the body lacks them."""
+def describe(
+    points: FloatArray, starts: IntArray, cuts: Sequence[int] = (), version: int = FEATURE_VERSION
+) -> FloatArray:
+    """Shape (windows, features), NaN where the body lacks a point. No window outlasts its shot."""
     return np.vstack(
         [
-            _describe_shot(shot, own - first)
+            _describe_shot(shot, own - first, version)
             for first, shot in shots(points, cuts)
             if len(own := starts[(first <= starts) & (starts < first + shot.shape[2])])
         ]
     )
 
 
-def _describe_shot(points: FloatArray, starts: IntArray) -> FloatArray:
+def _describe_shot(points: FloatArray, starts: IntArray, version: int) -> FloatArray:
     passages = starts // (WINDOWS_AT_ONCE * HOP)
     described = []
     for batch in np.split(starts, np.flatnonzero(np.diff(passages)) + 1):
         first = max(batch[0] - MARGIN, 0)
         passage = points[..., first : batch[-1] + WINDOW + MARGIN]
         offsets = np.arange(passage.shape[2])[:, None] + first - batch
-        average = ((offsets >= 0) & (offsets < WINDOW)) / np.float32(WINDOW)
+        inside = (offsets >= 0) & (offsets < WINDOW)
+        average = inside / inside.sum(axis=0, dtype=np.float32)
         left, right = (
-            np.vstack([values for _, _, values in _blocks(side, average)])
+            np.vstack([values for _, _, values in _blocks(side, average, version)])
             for side in (passage, mirrored(passage))
         )
         described.append((left + right).T / 2)
@@ -71,10 +57,10 @@ def _describe_shot(points: FloatArray, starts: IntArray) -> FloatArray:
 
 
 @cache
-def feature_qualities(dimensions: int) -> list[tuple[str, str]]:
+def feature_qualities(dimensions: int, version: int = FEATURE_VERSION) -> list[tuple[str, str]]:
     """What each feature is about, and a template for what it measures: ("knee bend", "speed of {}")."""
-    points = np.zeros((dimensions, STAGE + 1, WINDOW), np.float32)
-    blocks = _blocks(points, np.zeros((WINDOW, 1), np.float32))
+    points = np.zeros((dimensions, POINTS, WINDOW), np.float32)
+    blocks = _blocks(points, np.zeros((WINDOW, 1), np.float32), version)
     return [(subject, quality) for subjects, quality, _ in blocks for subject in subjects]
 
 
@@ -84,15 +70,25 @@ def feature_names(dimensions: int) -> list[str]:
     return [quality.format(subject) for subject, quality in feature_qualities(dimensions)]
 
 
+def width(dimensions: int, version: int = FEATURE_VERSION) -> int:
+    """How many features there are, or were."""
+    return len(feature_qualities(dimensions, version))
+
+
 @cache
-def essential_columns(dimensions: int) -> IntArray:
+def columns_given(dimensions: int, shown: Sequence[int], version: int = FEATURE_VERSION) -> IntArray:
+    """The features that these of a body's points give."""
+    points = np.full((dimensions, POINTS, WINDOW), np.nan, np.float32)
+    points[:, shown] = 0
+    return np.flatnonzero(np.isfinite(describe(points, np.array([0]), version=version)[0]))
+
+
+def essential_columns(dimensions: int, version: int = FEATURE_VERSION) -> IntArray:
     """The features that need only the limbs."""
-    points = np.zeros((dimensions, STAGE + 1, WINDOW), np.float32)
-    points[:, [NOSE, STAGE]] = np.nan
-    return np.flatnonzero(np.isfinite(describe(points, np.array([0]))[0]))
+    return columns_given(dimensions, range(NOSE), version)
 
 
-def _blocks(points: FloatArray, average: FloatArray) -> Iterator[Block]:
+def _blocks(points: FloatArray, average: FloatArray, version: int) -> Iterator[Block]:
     """Multiplying by `average`, of shape (frames, windows), takes each window's mean."""
     signals = watch(points)
     yield from _postures(signals.postures, average)
@@ -104,6 +100,11 @@ def _blocks(points: FloatArray, average: FloatArray) -> Iterator[Block]:
     yield ["arm"] * 192, "{} gestures", _repertoire(3 * gestures, 192) @ average
     yield ["arm"] * 128, "{} strokes", _repertoire(strokes, 128) @ average
     yield ["bounce"] * 64, "{} pattern", _repertoire(1.5 * bounces, 64) @ average
+    if version >= 4:
+        yield from _postures(watch_arms(points), average)
+        postures, paths = watch_extremities(points)
+        yield from _postures(postures, average)
+        yield from _paths(paths, average)
 
 
 def _postures(postures: dict[str, FloatArray], average: FloatArray) -> Iterator[Block]:

@@ -19,13 +19,15 @@ from workers.style.judging import judge, style_probabilities
 from workers.style.paper_recipe import PaperRecipe
 from workers.style.training import TrainingSet, train_model
 from workers.style.validation import StyleResult, StyleValidation, evaluate_fold, recipe_of
+from workers.style.visibility import PARTS
 from workers.types import FloatArray
 
 
 class StyleClassifier(Classifier):
     """Tells dance styles apart, from a list of `Motion`s. Its options are those of a style run.
 
-    `recipe` is "default" or "paper". `dimensions` is 3, 2, or "auto" for 3 if every clip has depth. The
+    `recipe` is "default" or "paper". `dimensions` is 3, 2, or "auto" for 3 if every clip has depth.
+    `body` is "all", or limits either recipe to the "legs", the "arms" or the "trunk". The
     options from `classifier` to `inputs` are the paper's, and the default recipe ignores them.
     """
 
@@ -37,6 +39,7 @@ class StyleClassifier(Classifier):
         recipe: str = "default",
         *,
         dimensions: int | str = "auto",
+        body: str = "all",
         classifier: str = "gb",
         segments: int = 10,
         combine: str = "vote",
@@ -47,6 +50,7 @@ class StyleClassifier(Classifier):
     ) -> None:
         self.recipe = recipe
         self.dimensions = dimensions
+        self.body = body
         self.classifier = classifier
         self.segments = segments
         self.combine = combine
@@ -63,6 +67,7 @@ class StyleClassifier(Classifier):
         self._check_options(
             recipe=("default", "paper"),
             dimensions=("auto", 3, 2),
+            body=("all", *PARTS),
             classifier=list(CLASSIFIERS),
             combine=("vote", "integrate"),
             joints=("all", "seven"),

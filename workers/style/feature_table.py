@@ -12,6 +12,7 @@ from workers.style.default_recipe import DefaultRecipe
 from workers.style.descriptors import WINDOW, describe, feature_qualities
 from workers.style.laban import MEASURES, STROKE, profile
 from workers.style.paper_recipe import PaperRecipe
+from workers.style.visibility import window_stops
 from workers.types import FloatArray
 
 Columns = dict[str, FloatArray]
@@ -62,13 +63,14 @@ QUALITIES = {
 RANDOM_FEATURES = "One of many random Fourier features, which together tell what the {} does in short spells."
 
 
-def features(clip: Motion, dimensions: int | None = None) -> Columns:
+def features(clip: Motion, dimensions: int | None = None, body: str = "all") -> Columns:
     """The default recipe's features by name, each of shape (windows,). `pandas.DataFrame` takes them.
 
     A window lasts 2 s, and one starts about every second. The columns are its times, the Laban measures in
-    torso lengths and seconds, and what the classifier learns from. `dimensions=2` sees a 3D clip flat.
+    torso lengths and seconds, and what the classifier learns from. `dimensions=2` sees a 3D clip flat,
+    and `body` may be "legs", "arms" or "trunk". A column that needs a joint which is not seen is NaN.
     """
-    return feature_table(clip, DefaultRecipe(dimensions or clip.dimensions))[1]
+    return feature_table(clip, DefaultRecipe(dimensions or clip.dimensions, body))[1]
 
 
 def feature_table(clip: Motion, recipe: StyleRecipe) -> tuple[Columns, Columns]:
@@ -87,7 +89,8 @@ def feature_table(clip: Motion, recipe: StyleRecipe) -> tuple[Columns, Columns]:
         points, starts, seen, body = recipe.view(clip)
         described = describe(points, starts, body.cuts)
         measures = [_window_profile(points, start, body.cuts) for start in starts.tolist()]
-        rows = np.column_stack([starts / RATE, (starts + WINDOW) / RATE, measures, described])
+        stops = window_stops(starts, body.cuts, len(seen))
+        rows = np.column_stack([starts / RATE, stops / RATE, measures, described])
         whole = np.r_[0, clip.seconds, profile(points, seen, body.cuts), described.mean(axis=0)]
     return dict(zip(names, whole[:, None], strict=True)), dict(zip(names, rows.T, strict=True))
 

@@ -9,7 +9,19 @@ from typing import Self
 
 import numpy as np
 
-from workers.style.body import ANKLES, ELBOWS, KNEES, NOSE, SHOULDERS, STAGE, WRISTS, centre, length, unit
+from workers.style.body import (
+    ANKLES,
+    ELBOWS,
+    HIPS,
+    KNEES,
+    NOSE,
+    SHOULDERS,
+    STAGE,
+    WRISTS,
+    centre,
+    length,
+    unit,
+)
 from workers.style.signals import velocity
 from workers.types import BoolArray, FloatArray, IntArray
 
@@ -62,13 +74,15 @@ MEASURES = (
 
 
 def profile(points: FloatArray, seen: BoolArray, cuts: Sequence[int] = ()) -> FloatArray:
-    """Each of `MEASURES` over the `seen` frames, in torso lengths and seconds. Unknown travel is NaN."""
+    """Each of `MEASURES` over the `seen` frames, in torso lengths and seconds. What is unseen is NaN."""
     seen = seen.copy()
     for cut in cuts:  # no stroke or acceleration may reach across it
         seen[max(cut - STROKE, 0) : cut + 2] = False
     velocities = velocity(points)
     speed, force = length(velocities[..., seen]), length(velocity(velocities[:, :STAGE])[..., seen])
-    limbs = np.r_[ELBOWS, WRISTS, KNEES, ANKLES]
+    shown = np.flatnonzero(np.isfinite(points[0, :NOSE, 0]))
+    limbs = np.intersect1d(np.r_[ELBOWS, WRISTS, KNEES, ANKLES], shown)
+    limbs = limbs if len(limbs) else shown
     pace = speed[limbs].mean(axis=0) + 0.01
     hands = points[:, WRISTS]
     bounce = velocities[1, ANKLES][points[1, ANKLES].argmin(axis=0), np.arange(len(seen))]
@@ -89,8 +103,8 @@ def profile(points: FloatArray, seen: BoolArray, cuts: Sequence[int] = ()) -> Fl
         "Arm spread": length(np.diff(pose[:, WRISTS], axis=1)),
         "Stance": length(np.diff(pose[::2, ANKLES], axis=1)),
         "Rise and sink": np.abs(bounce[seen]),
-        "Lean": np.arccos(unit(centre(pose[:, SHOULDERS]))[1].clip(-1, 1)),
-        SIZE.name: length(pose[:, :NOSE].std(axis=2)).max(),
+        "Lean": np.arccos(unit(centre(pose[:, SHOULDERS]) - centre(pose[:, HIPS]))[1].clip(-1, 1)),
+        SIZE.name: length(pose[:, shown].std(axis=2)).max(),
         "Hand level": pose[1, WRISTS] - pose[1, ANKLES].min(axis=0),
         "Reach": length(pose[:, WRISTS] - pose[:, SHOULDERS]),
         "Hip level": -pose[1, ANKLES].min(axis=0),

@@ -4,6 +4,7 @@ import numpy as np
 
 from workers.errors import InputError
 from workers.motion.motion import Motion
+from workers.motion.skeletons import both
 from workers.types import FloatArray
 
 POSES_PER_SEGMENT = 4
@@ -19,9 +20,11 @@ def distance(one: FloatArray, other: FloatArray) -> FloatArray:
 
 
 def hip_centre(motion: Motion) -> FloatArray:
-    if "pelvis" in motion and not ("left_hip" in motion and "right_hip" in motion):
-        return motion["pelvis"]
-    return (motion["left_hip"] + motion["right_hip"]) / 2
+    """In a recording of the upper body alone, the middle of the shoulders takes its place."""
+    for joints in (both("hip"), ("pelvis",), both("shoulder")):
+        if all(joint in motion and np.isfinite(motion[joint]).any() for joint in joints):
+            return np.mean([motion[joint] for joint in joints], axis=0)
+    raise InputError("The clip never shows the hips or the shoulders; name those joints or leave it out.")
 
 
 def hip_distances(motion: Motion) -> Named:
@@ -33,18 +36,22 @@ def hip_distances(motion: Motion) -> Named:
 
 def limb_spread(motion: Motion) -> Named:
     """Shape: hand-to-hand, foot-to-foot and crosswise distances (equation 3)."""
-    left_hand, right_hand = motion["left_wrist"], motion["right_wrist"]
-    left_foot, right_foot = motion["left_ankle"], motion["right_ankle"]
+    spans = {
+        "hand to hand": [both("wrist")],
+        "foot to foot": [both("ankle")],
+        "hand to opposite foot": [("right_wrist", "left_ankle"), ("left_wrist", "right_ankle")],
+    }
     return {
-        "hand to hand": distance(left_hand, right_hand),
-        "foot to foot": distance(left_foot, right_foot),
-        "hand to opposite foot": (distance(right_hand, left_foot) + distance(left_hand, right_foot)) / 2,
+        name: np.mean([distance(motion[one], motion[other]) for one, other in pairs], axis=0)
+        for name, pairs in spans.items()
+        if all(joint in motion for pair in pairs for joint in pair)
     }
 
 
 def yaw(motion: Motion) -> Named:
     """Space: the unwrapped heading of the torso's shadow on the floor (equation 4), which needs depth."""
-    if motion.dimensions == 2:
+    has_hips = "pelvis" in motion or "left_hip" in motion
+    if motion.dimensions == 2 or not (has_hips and all(joint in motion for joint in both("shoulder"))):
         return {}
     torso = (motion["left_shoulder"] + motion["right_shoulder"]) / 2 - hip_centre(motion)
     angle = np.arctan2(torso[:, 0], torso[:, 2])

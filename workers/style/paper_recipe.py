@@ -10,8 +10,10 @@ import numpy as np
 from workers.errors import InputError
 from workers.evaluation.recipe import Estimate, Example, Features, Fit, labels_of, shares
 from workers.motion.motion import CENTIMETRES, Motion, Skeleton
+from workers.style.body import CUTOFF_HZ, resample
 from workers.style.classifiers import CLASSIFIERS
-from workers.style.paper_features import hip_centre, raw_keypoints, segment_features
+from workers.style.paper_features import SHORTEST_SEGMENT, hip_centre, raw_keypoints, segment_features
+from workers.style.visibility import is_too_short, only_part
 from workers.types import FloatArray, Progress, ignore_progress
 
 FEATURE_VERSION = 2
@@ -32,15 +34,19 @@ class PaperRecipe:
     combine: str = "vote"
     """Or "integrate": all segments side by side as one sample."""
     seed: int = 0
+    body: str = "all"
+    """Or the one of `PARTS` that it is limited to."""
 
     @property
     def feature_key(self) -> str:
         inputs = f"{self.inputs}-fft" if self.fft and self.inputs == "features" else self.inputs
-        return f"paper{FEATURE_VERSION}-{inputs}-{self.dimensions}d-{self.joints}-{self.segments}"
+        return f"paper{FEATURE_VERSION}-{inputs}-{self.dimensions}d-{self.joints}-{self.segments}-{self.body}"
 
     def features(self, motion: Motion) -> Features:
         positions = motion.positions[..., : self.dimensions].astype(float) * CENTIMETRES.get(motion.units, 1)
-        motion = replace(motion, positions=positions)
+        motion = _with_enough_frames(
+            only_part(replace(motion, positions=positions), self.body), self.segments
+        )
         if self.joints == "seven":
             motion = seven_joints(motion)
         if self.inputs == "keypoints":
@@ -89,8 +95,22 @@ class PaperRecipe:
 
 
 def seven_joints(motion: Motion) -> Motion:
-    positions = np.stack([hip_centre(motion), *(motion[joint] for joint in BESIDE_THE_HIP)], axis=1)
-    return Motion(positions, Skeleton(("pelvis", *BESIDE_THE_HIP)), motion.fps)
+    """Or as many of them as the clip has."""
+    joints = [joint for joint in BESIDE_THE_HIP if joint in motion]
+    positions = np.stack([hip_centre(motion), *(motion[joint] for joint in joints)], axis=1)
+    return Motion(positions, Skeleton(("pelvis", *joints)), motion.fps)
+
+
+def _with_enough_frames(motion: Motion, segments: int) -> Motion:
+    """A short step with too few frames for its segments gets more, along a curve through its own."""
+    factor = -(-segments * SHORTEST_SEGMENT // motion.frames)
+    if factor == 1 or motion.frames < 2 or is_too_short(motion):
+        return motion
+    times = np.arange(motion.frames * factor) / factor
+    # At this stated rate, `resample` filters nothing away.
+    positions = resample(motion.positions.T, times, 2 * CUTOFF_HZ, motion.cuts).T.astype(float)
+    cuts = tuple(factor * cut for cut in motion.cuts)
+    return Motion(positions, motion.skeleton, factor * motion.fps, cuts=cuts)
 
 
 def ballots(probabilities: FloatArray, *, voters: int) -> FloatArray:

@@ -30,15 +30,19 @@ from workers.style.default_recipe import DefaultRecipe
 from workers.style.paper_recipe import PaperRecipe
 from workers.types import IntArray, Progress, ignore_progress
 
-PAPER_OPTIONS = [field.name for field in fields(PaperRecipe) if field.name not in ("dimensions", "seed")]
+PAPER_OPTIONS = [
+    field.name for field in fields(PaperRecipe) if field.name not in ("dimensions", "seed", "body")
+]
 
 
 def recipe_of(options: Mapping[str, Any]) -> DefaultRecipe | PaperRecipe:
     """From a run's options, whose `dimensions` must be settled."""
-    dimensions = int(options["dimensions"])
+    dimensions, body = int(options["dimensions"]), options.get("body", "all")
     if options["recipe"] == "default":
-        return DefaultRecipe(dimensions)
-    return PaperRecipe(dimensions=dimensions, **{name: options[name] for name in [*PAPER_OPTIONS, "seed"]})
+        return DefaultRecipe(dimensions, body)
+    return PaperRecipe(
+        dimensions=dimensions, body=body, **{name: options[name] for name in [*PAPER_OPTIONS, "seed"]}
+    )
 
 
 def evaluate_fold(

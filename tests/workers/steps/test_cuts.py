@@ -28,8 +28,11 @@ def stills(frames, hidden=0):
 def test_style_windows_lie_within_the_shots_that_are_long_enough():
     starts = DefaultRecipe().features(replace(DANCE, cuts=(75, 100)))["starts"]
     assert starts.tolist() == [0, 30, 120, 150, 180, 210]
+    brief = features(replace(DANCE, cuts=(45, 90, 100, 135, 180)))
+    assert brief["start_seconds"] == pytest.approx([0, 1.8, 4, 5.4, 7.2], abs=0.04)
+    assert brief["stop_seconds"] == pytest.approx([1.8, 3.6, 5.4, 7.2, 9], abs=0.04)
     with pytest.raises(InputError, match="fewer cuts"):
-        DefaultRecipe().features(replace(DANCE, cuts=(45, 90, 135, 180)))
+        DefaultRecipe().features(replace(DANCE, cuts=tuple(range(15, DANCE.frames, 15))))
 
 
 def test_a_span_takes_its_own_cuts_with_it():
@@ -42,7 +45,7 @@ def test_a_cut_is_not_taken_for_movement():
     assert table["laban_arm_work"].max() < 1e-3 < features(replace(edited, cuts=()))["laban_arm_work"].max()
     described = DefaultRecipe().features(edited)
     assert described["profile"][:3].max() < 1e-3
-    assert described["windows"][[0, 2]] == pytest.approx(described["windows"][[1, 3]], abs=0.02)
+    assert described["windows"][[0, 2]] == pytest.approx(described["windows"][[1, 3]], abs=0.02, nan_ok=True)
     names, values = segment_features(edited, segments=3, fft=False)
     assert values[:, [name.startswith(("speed", "acceleration")) for name in names]].max() == 0
 

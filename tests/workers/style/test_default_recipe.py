@@ -102,7 +102,7 @@ def test_windows_cover_the_clip_but_not_its_long_gaps():
     assert RECIPE.features(DANCE)["starts"].tolist() == [0, 30, 60, 90, 120]
     features = RECIPE.features(moved(DANCE, positions))
     assert features["starts"].tolist() == [0, 30, 60, 120]
-    assert np.isfinite(features["windows"]).all()
+    assert np.isfinite(features["windows"][:, descriptors.essential_columns(3)]).all()
 
 
 def test_a_long_clip_is_described_alike_in_passages_and_at_once(monkeypatch):
@@ -124,20 +124,22 @@ def test_resampling_keeps_a_beat_and_drops_jitter(fps):
 
 def test_a_frozen_pose_has_finite_features():
     frozen = moved(DANCE, DANCE.positions[[0] * 200])
-    assert all(np.isfinite(values).all() for values in RECIPE.features(frozen).values())
+    still, moving = RECIPE.features(frozen), RECIPE.features(DANCE)
+    assert np.isfinite(still["profile"]).all()
+    assert (np.isfinite(still["windows"]) == np.isfinite(moving["windows"][0])).all()
     assert np.ptp(standard_body(frozen).points, axis=2).max() < 1e-5
 
 
 @pytest.mark.parametrize(
     ("positions", "message"),
     [
-        (DANCE.positions[:100], "lasts 1.6 s, which is too short"),
+        (DANCE.positions[:45], "lasts 0.7 s, which is too short"),
         (DANCE.positions[..., :2], "no depth"),
-        (np.where(np.arange(17)[:, None] == 9, np.nan, DANCE.positions), "left wrist is never seen"),
+        (np.where(np.arange(17)[:, None] < 13, np.nan, DANCE.positions), "takes the hips and knees"),
         (DANCE.positions * 0, "in the same place"),
         (
             np.where(np.arange(360)[:, None, None] > 60, np.nan, DANCE.positions),
-            "never in view for 2 seconds",
+            "never shows enough of the body for 2 s",
         ),
     ],
 )

@@ -79,6 +79,11 @@ class RecipeOptions(Options):
         help_text="One of the paper's four, with its settings.",
     )
     dimensions = depth_option()
+    body = Choice(
+        {"all": "All that the clips show", "legs": "Legs", "arms": "Arms", "trunk": "Trunk and head"},
+        label="Part of the body",
+        help_text="Learn from one part alone, to see where the styles differ.",
+    )
     train_on = forms.CharField(
         initial="all",
         required=False,

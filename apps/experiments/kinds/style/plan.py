@@ -53,6 +53,8 @@ class Style(Classification):
             name = f"Paper recipe: {CLASSIFIERS[self.options['classifier']].title}"
         if self.options.get("spans"):
             name += f", on “{self.options['spans']}”"
+        if self.options.get("body", "all") != "all":
+            name += f", from the {self.options['body']}"
         if self.options["dimensions"] == "2":
             name += ", in 2D"
         if self.options["test_on"] not in EVERY_CLIP:
