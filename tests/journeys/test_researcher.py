@@ -24,7 +24,7 @@ def test_from_her_own_files_to_an_exported_table(page, server, tmp_path):
 
 
 def add_takes(page, folder):
-    odd_ones = {"Bounce/broken.npz": b"not an array", "Sway/brief.npz": dance_file("Sway", seconds=1)}
+    odd_ones = {"Bounce/broken.npz": b"not an array", "Sway/brief.npz": dance_file("Sway", seconds=0.5)}
     archive = folder / "Studio takes.zip"
     files = dance_files(styles=3) | odd_ones | {"slow_twirl/solo.npz": dance_file("Twirl")}
     files["manifest.csv"] = files["manifest.csv"].replace(b"dancer", b"Performer")

@@ -37,7 +37,7 @@ def download(pages, run, name):
 
 
 def test_untouched_options_run_the_default_recipe_and_offer_a_model(dances, pages):
-    import_files(dances, {"Sway/short.npz": dance_file("Sway", seconds=1)})
+    import_files(dances, {"Sway/short.npz": dance_file("Sway", seconds=0.5)})
     run = finished_run(dances, "style")
     assert (run.options["recipe"], run.options["dimensions"]) == ("default", "3")
     assert (run.summary["accuracy"], run.summary["left_out"]) == (1, 1)
@@ -186,7 +186,7 @@ def test_the_default_recipe_is_never_named_with_the_papers_options(dances, pages
 def test_every_clip_is_accounted_for_on_the_form_and_in_the_result(dances, pages):
     import_files(
         dances,
-        {"Sway/short.npz": dance_file("Sway", 2, 5, seconds=1), "Kick/only.npz": dance_file("Kick", 2, 6)}
+        {"Sway/short.npz": dance_file("Sway", 2, 5, seconds=0.5), "Kick/only.npz": dance_file("Kick", 2, 6)}
         | {f"Sway/extra{number}.npz": dance_file("Sway", 3, 7 + number) for number in range(3)},
     )
     dances.clips.filter(name="extra0").update(questions=["fps"])

@@ -81,7 +81,7 @@ def test_each_variant_has_its_own_features_and_cache_key(options, shape):
 
 def test_too_few_frames_for_the_segments():
     with pytest.raises(InputError, match="4 frames, and 10 segments need 30"):
-        PaperRecipe().features(figure())
+        PaperRecipe().features(replace(figure(), fps=30))
 
 
 def test_the_majority_wins_and_confidence_only_breaks_ties():
