@@ -30,7 +30,7 @@ def test_there_are_twelve_languages_besides_english():
 def test_each_catalogue_is_complete_and_compiled(source):
     template = (settings.ASSETS_DIR / "templates/recognition/listen.html").read_text()
     wording = {text for _, text in re.findall(r"""{% translate (["'])(.+?)\1""", template)}
-    wording |= {text for dance in list(DANCES.values())[:10] for text in (dance.name, dance.hint)}
+    wording |= {text for dance in DANCES.values() for text in (dance.name, dance.hint)}
     wording.add(ANY_WALTZ.hint)
     entries = re.findall(r'(?:msgctxt "(.+)"\n)?msgid "(.+)"\nmsgstr "(.+)"', source.read_text("utf-8"))
     assert wording <= {english for _, english, _ in entries}
