@@ -95,7 +95,7 @@ def music_card(
         protocol=UNTESTED,
         scores={},
         limits=[
-            "It only chooses among the dances that it knows, so other music may be given the nearest.",
+            "It refuses music whose rhythm and tempo fit none of its dances, but a close one may pass.",
             "Many songs suit several dances, and those far from strict tempo are often mistaken.",
         ],
         credits=[EAR_CREDIT],
@@ -108,5 +108,5 @@ def music_card(
 
 
 def _with_curves(card: Card, result: Result) -> Card:
-    *_, hardest = result.trials("phrases").values()
+    *_, hardest = result.answers("phrases").values()
     return replace(card, curve=accuracy_curve(hardest.guesses), trade_offs=trade_offs(hardest.guesses))

@@ -24,7 +24,6 @@ from workers.music.dances import Dance
 from workers.music.ear import pretrained_ear
 from workers.music.model import MusicModel
 from workers.music.periodicity import TEMPI
-from workers.music.rhythms import RHYTHMS
 from workers.npz import from_npz, to_npz
 from workers.style import laban
 from workers.style.descriptors import essential_columns, feature_names
@@ -196,14 +195,17 @@ def _music_model(arrays: Mapping[str, np.ndarray]) -> MusicModel:
         and set(model.classes.tolist()) == set(range(len(model.labels))),
         "dances",
     )
-    ear = model.ear.arrays()
-    _require(ear.keys() == usual.keys() and all(_numbers(ear[n], usual[n].shape, 1e3) for n in usual), "ear")
+    ear, rhythms = model.ear.arrays(), len(model.ear.rhythms)
+    shapes = {name: array.shape for name, array in usual.items()}
+    # An earlier ear knows fewer rhythms.
+    shapes |= {"rhythm_weights_2": (len(usual["rhythm_weights_2"]), rhythms), "rhythm_biases_2": (rhythms,)}
+    _require(ear.keys() == shapes.keys() and all(_numbers(ear[n], shapes[n], 1e3) for n in shapes), "ear")
     priors = model.priors
-    _require(
-        _numbers(priors, (len(model.dances), len(TEMPI), len(RHYTHMS)), 1) and priors.min() > 1e-30, "tempi"
-    )
+    _require(_numbers(priors, (len(model.dances), len(TEMPI), rhythms), 1) and priors.min() > 1e-30, "tempi")
     labels = len(model.labels)
-    size = labels + len(RHYTHMS) + len(usual["kind_weights_0"]) - 1  # all the ear's cues but one are texture
+    _require(model.partners.shape == (labels, labels) and model.partners.dtype == bool, "dances")
+    _require(_between(model.least_fit, 0, 1e3), "calibration")
+    size = labels + rhythms + len(usual["kind_weights_0"]) - 1  # all the ear's cues but one are texture
     _require(
         _numbers(model.centre, (size,), 1e4)
         and _numbers(model.scale, (size,), 1e4)

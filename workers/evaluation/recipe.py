@@ -31,7 +31,9 @@ class Excerpts:
     probabilities: FloatArray
     """Shape (stretches, classes)."""
     music: BoolArray
-    """Where a listener would answer at all, rather than say that there is no music."""
+    """Where a listener would answer at all, rather than say that it is no music, or none of its dances."""
+    named: BoolArray | None = None
+    """Shape (stretches, classes), where an answer may name several classes that share music."""
 
 
 @dataclass(frozen=True, eq=False)

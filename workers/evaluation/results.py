@@ -101,6 +101,10 @@ class Result:
         """Each test by name, with the hardest last. `span` keeps those with one length of listening."""
         raise NotImplementedError
 
+    def answers(self, span: str = "") -> dict[str, Trial]:
+        """The trials with a model's own confidence, to which its thresholds apply."""
+        return self.trials(span)
+
     @property
     def classes(self) -> list[str]:
         return self.numbers["classes"]

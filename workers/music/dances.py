@@ -5,9 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
+
+from workers.errors import InputError
 from workers.music.dance_names import EITHER_WALTZ, OTHER_NAMES
 from workers.names import spoken
-from workers.types import IntArray
+from workers.types import BoolArray, IntArray
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,24 @@ class Repertoire:
             names[label].add(dance.name)
         return [" + ".join(sorted(each)) for each in names]
 
+    @property
+    def partners(self) -> BoolArray:
+        """Which classes share music, shape (classes, classes)."""
+        members = np.eye(len(self.labels), dtype=bool)[self.classes]
+        shared = np.array([[share_music(one, other) for other in self.dances] for one in self.dances])
+        return members.T @ shared @ members
+
+    def find(self, name: str) -> BoolArray:
+        """The classes that a label or a dance's name stands for, however it is spelt."""
+        key, typed = dance_key(name), name.strip().casefold()
+        found = np.array([label.casefold() == typed for label in self.labels])
+        if not found.any():
+            for dance, label in zip(self.dances, self.classes, strict=True):
+                found[label] |= dance.name.casefold() == typed or bool(key and key == dance_key(dance.name))
+        if not found.any():
+            raise InputError(f"The model has no dance called “{name}”; choose from {', '.join(self.labels)}.")
+        return found
+
 
 _TRIPLE_STEPS = "Rock step, triple step, triple step: 1, 2, 3-a-4, 5-a-6."
 
@@ -77,22 +98,40 @@ DANCES = {
     "rumba": Dance("Rumba", 4, (21, 27), "Two, three, four, and hold the one.", ("rumba",)),
     "paso_doble": Dance("Paso doble", 2, (57, 62), "ONE, two: march on every beat.", ("paso_doble",)),
     "jive": Dance("Jive", 4, (39, 44), "Rock step and two chassés: 1, 2, 3-a-4, 5-a-6.", ("jive",)),
-    "salsa": Dance("Salsa", 4, (40, 54), "One, two, three, pause; five, six, seven, pause."),
-    "bachata": Dance("Bachata", 4, (28, 36), "Side, close, side, tap on four; then back again."),
-    "merengue": Dance("Merengue", 2, (58, 76), "One, two: a step on every beat."),
-    "cumbia": Dance("Cumbia", 2, (42, 54), "Quick, quick, slow, rocking behind on each side."),
-    "zouk": Dance("Zouk", 4, (17, 24), "Slow, quick, quick."),
-    "polka": Dance("Polka", 2, (52, 64), "One-and-two, with a hop before the one."),
-    "hustle": Dance("Hustle", 4, (26, 32), "And-one, two, three."),
-    "discofox": Dance("Discofox", 4, (28, 34), "Step, step, tap."),
-    "nightclub": Dance("Nightclub two-step", 4, (14, 21), "Quick, quick, slow: rock behind, step aside."),
-    "two_step": Dance("Two-step", 4, (40, 50), "Quick, quick, slow, slow."),
-    "triple_two": Dance("Triple two", 4, (18, 23), "Walk, walk, triple step, triple step."),
-    "west_coast_swing": Dance("West Coast swing", 4, (22, 31), "Walk, walk, triple step, anchor step."),
-    "east_coast_swing": Dance("East Coast swing", 4, (32, 38), _TRIPLE_STEPS),
-    "jitterbug": Dance("Jitterbug", 4, (38, 48), "Slow, slow, rock step."),
-    "boogie": Dance("Boogie-woogie", 4, (40, 52), _TRIPLE_STEPS, ("jive",)),
-}  # fmt: skip
+    "salsa": Dance("Salsa", 4, (40, 54), "One, two, three, pause; five, six, seven, pause.", ("salsa",)),
+    "bachata": Dance(
+        "Bachata", 4, (28, 36), "Side, close, side, tap on four; then back again.", ("bachata",)
+    ),
+    "merengue": Dance("Merengue", 2, (58, 76), "One, two: a step on every beat.", ("merengue",)),
+    "cumbia": Dance("Cumbia", 2, (42, 54), "Quick, quick, slow, rocking behind on each side.", ("cumbia",)),
+    "zouk": Dance("Zouk", 4, (17, 24), "Slow, quick, quick.", ("dembow", "trap")),
+    "polka": Dance("Polka", 2, (52, 64), "One-and-two, with a hop before the one.", ("polka",)),
+    "hustle": Dance("Hustle", 4, (26, 32), "And-one, two, three.", ("disco",)),
+    "discofox": Dance("Discofox", 4, (28, 34), "Step, step, tap.", ("disco", "rock")),
+    "nightclub": Dance(
+        "Nightclub two-step", 4, (14, 21), "Quick, quick, slow: rock behind, step aside.", ("ballad",)
+    ),
+    "two_step": Dance("Two-step", 4, (40, 50), "Quick, quick, slow, slow.", ("country",)),
+    "triple_two": Dance(
+        "Triple two", 4, (18, 23), "Walk, walk, triple step, triple step.", ("slow_shuffle",)
+    ),
+    "west_coast_swing": Dance(
+        "West Coast swing", 4, (22, 31), "Walk, walk, triple step, anchor step.", ("funk", "shuffle")
+    ),
+    "east_coast_swing": Dance("East Coast swing", 4, (32, 38), _TRIPLE_STEPS, ("shuffle", "rock")),
+    "jitterbug": Dance("Jitterbug", 4, (38, 48), "Slow, slow, rock step.", ("swing", "jive")),
+    "boogie": Dance("Boogie-woogie", 4, (40, 52), _TRIPLE_STEPS, ("jive", "swing")),
+}
+
+SHARED_MUSIC = (
+    ("jive", "east_coast_swing", "jitterbug", "boogie"),  # swing and rock and roll
+    ("quickstep", "jitterbug", "two_step"),  # fast swing, with a bass on one and three
+    ("foxtrot", "east_coast_swing", "west_coast_swing"),  # medium swing and blues
+    ("chacha", "hustle", "discofox", "west_coast_swing"),  # disco and dance pop
+    ("west_coast_swing", "zouk"),  # slow rhythm and blues
+    ("nightclub", "triple_two"),  # country ballads
+)
+"""Each row has dances that people do to the same songs, where the tempo suits them."""
 
 PAPER_DANCES = ("chacha", "jive", "samba", "tango", "waltz", "viennese_waltz")
 """The paper's five, once the two waltzes are merged."""
@@ -132,6 +171,11 @@ def find_dance(label: str) -> Dance:
     if key := dance_key(label):
         return DANCES[key]
     return Dance(spoken(label))
+
+
+def share_music(one: Dance, other: Dance) -> bool:
+    keys = {dance_key(one.name), dance_key(other.name)}
+    return len(keys) == 2 and any(keys.issubset(row) for row in SHARED_MUSIC)
 
 
 def without_assumed_metre(dance: Dance) -> Dance:

@@ -1,6 +1,5 @@
 """The default recipe: the pretrained ear, adapted to the user's songs as they would sound at a ball."""
 
-import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -15,9 +14,9 @@ from workers.music.adaptation import adapt
 from workers.music.dances import Repertoire
 from workers.music.ear import (
     PHRASE_WINDOWS,
-    PRETRAINED,
     WINDOW,
     WINDOW_SECONDS,
+    Ear,
     Hearing,
     pretrained_ear,
     softmax,
@@ -36,7 +35,7 @@ from workers.music.recipe import (
     song_estimate,
 )
 from workers.music.sketch import Sketch
-from workers.types import FloatArray, IntArray, Progress, ignore_progress
+from workers.types import BoolArray, FloatArray, IntArray, Progress, ignore_progress
 
 BALLS = ("ball1", "ball2", "ball3")
 TRAINING_VERSIONS = {CLEAN: 2} | dict.fromkeys(BALLS, 1)
@@ -50,6 +49,7 @@ GUESSED_SONGS = 2
 """A dance's prior counts for this many of the user's songs, with and without a rhythm that the ear knows."""
 TEMPO_BLUR = 1.2
 """A song speaks for the neighbouring candidate tempi too."""
+LEAST_FIT = 0.0
 
 Vectorise = Callable[[Hearing], FloatArray]
 
@@ -58,13 +58,14 @@ Vectorise = Callable[[Hearing], FloatArray]
 class DefaultRecipe:
     repertoire: Repertoire
     halls: Halls = field(default_factory=Halls)
+    ear: Ear = field(default_factory=pretrained_ear)
 
     window_seconds = WINDOW_SECONDS
     phrase_seconds = PHRASE_WINDOWS * WINDOW_SECONDS
 
     @property
     def feature_key(self) -> str:
-        return f"default-1-{zlib.crc32(PRETRAINED.read_bytes()):08x}-{self.halls.key}"
+        return f"default-1-{self.ear.key}-{self.halls.key}"
 
     def features(self, sound: Sound) -> Features:
         versions, rng = conditions(sound, self.halls.test, self.window_seconds)
@@ -76,7 +77,7 @@ class DefaultRecipe:
             versions[ball] = at_a_ball(played, rng, hall)
         arrays = {}
         for version, samples in versions.items():
-            for span, hearing in zip(SPANS, hear_in_turn(pretrained_ear(), samples), strict=True):
+            for span, hearing in zip(SPANS, hear_in_turn(self.ear, samples), strict=True):
                 arrays[f"{version}_{span}_rhythm"] = hearing.rhythm.astype(np.float16)
                 arrays[f"{version}_{span}_texture"] = hearing.texture
         return arrays
@@ -84,7 +85,7 @@ class DefaultRecipe:
     def fit(
         self, train: Sequence[Example], *, test: Sequence[Features] = (), progress: Progress = ignore_progress
     ) -> Fit:
-        model = train_model(train, self.repertoire)
+        model = train_model(train, self.repertoire, self.ear)
         return Fit(lambda songs: [estimate(model, song) for song in songs])
 
 
@@ -113,9 +114,15 @@ def _excerpts(model: MusicModel, song: Features, condition: str) -> tuple[Excerp
         playing = chances[window::PHRASE_WINDOWS][: len(phrases)] >= np.where(
             playing, MUSIC_STOPS, MUSIC_STARTS
         )
+
+    def answers(probabilities: FloatArray, rhythm: FloatArray, is_music: BoolArray) -> Excerpts:
+        named = model.named(probabilities)
+        return Excerpts(probabilities, is_music & model.knows(rhythm, named), named)
+
+    window_rhythm, phrase_rhythm = vectors(song, condition, lambda hearing: hearing.rhythm)
     return (
-        Excerpts(model.probabilities(windows), chances >= MUSIC_STARTS),
-        Excerpts(model.probabilities(phrases, after_a_phrase=True), playing),
+        answers(model.probabilities(windows), window_rhythm, chances >= MUSIC_STARTS),
+        answers(model.probabilities(phrases, after_a_phrase=True), phrase_rhythm, playing),
     )
 
 
@@ -130,42 +137,41 @@ def vectors(song: Features, version: str, vectorise: Vectorise) -> tuple[FloatAr
     return windows, combine(in_groups(windows, PHRASE_WINDOWS), phrases)
 
 
-def train_model(songs: Sequence[Example], repertoire: Repertoire) -> MusicModel:
-    priors, classes = Priors(songs, repertoire), repertoire.classes
-    # A song always fits a prior that it helped to shape, so it is judged by the other songs' alone.
-    features, labels, shares = training_rows(
-        songs, classes, lambda song: partial(raw_features, priors=priors.without(song), classes=classes)
-    )
+def train_model(songs: Sequence[Example], repertoire: Repertoire, ear: Ear | None = None) -> MusicModel:
+    """`ear` is the one that heard the songs."""
+    priors = Priors(songs, repertoire, ear or pretrained_ear())
+    features, labels, shares = training_rows(songs, priors)
     count = len(repertoire.labels)
     centre, scale = features.mean(axis=0), features.std(axis=0) + 1e-3
     centre[:count], scale[:count] = 0, 1  # the classes' evidence is already on one scale
     standardised = (features - centre) / scale
     weights = TRUST * np.eye(len(centre) + 1, count, dtype=np.float32)
     untrained = MusicModel(
-        pretrained_ear(),
+        priors.ear,
         repertoire.labels,
         repertoire.dances,
-        classes,
+        repertoire.classes,
         priors.of_all(),
         centre,
         scale,
         weights,
         Sketch.of(standardised, labels, shares / np.bincount(labels, shares)[labels]),
+        repertoire.partners,
+        LEAST_FIT,
     )
     return adapt(untrained, standardised, labels, shares)
 
 
-def training_rows(
-    songs: Sequence[Example], classes: IntArray, vectoriser: Callable[[Example], Vectorise]
-) -> tuple[FloatArray, IntArray, FloatArray]:
+def training_rows(songs: Sequence[Example], priors: "Priors") -> tuple[FloatArray, IntArray, FloatArray]:
     """The feature vectors, labels and shares that `adapt` takes. Long and short songs count alike."""
     blocks, labels, shares = [], [], []
     for song in songs:
-        vectorise = vectoriser(song)
+        # A song always fits a prior that it helped to shape, so it is judged by the other songs' alone.
+        vectorise = partial(raw_features, priors=priors.without(song), classes=priors.classes, ear=priors.ear)
         for version, weight in TRAINING_VERSIONS.items():
             block = np.vstack(vectors(song.features, version, vectorise))
             blocks.append(block)
-            labels.append(np.full(len(block), classes[song.label]))
+            labels.append(np.full(len(block), priors.classes[song.label]))
             shares.append(np.full(len(block), song.weight * weight / len(block)))
     return np.vstack(blocks), np.concatenate(labels), np.concatenate(shares)
 
@@ -173,11 +179,11 @@ def training_rows(
 class Priors:
     """Each dance's prior, moved towards the tempi and rhythms of its songs."""
 
-    def __init__(self, songs: Sequence[Example], repertoire: Repertoire) -> None:
-        self.classes = repertoire.classes
+    def __init__(self, songs: Sequence[Example], repertoire: Repertoire, ear: Ear) -> None:
+        self.classes, self.ear = repertoire.classes, ear
         self.known = np.array(
             [
-                dance_prior(dance) * (KNOWN_SONGS if dance.rhythms else GUESSED_SONGS)
+                dance_prior(dance, ear) * (KNOWN_SONGS if dance.rhythms else GUESSED_SONGS)
                 for dance in repertoire.dances
             ]
         )

@@ -1,8 +1,9 @@
 """The pretrained half of every model: which rhythm is playing at which tempo, and whether it is music."""
 
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -19,11 +20,6 @@ PHRASE_WINDOWS = 3
 """A window holds a bar or two. A phrase of three windows also shows how the bars repeat."""
 
 KINDS = ("music", "speech", "applause", "noise")
-RHYTHM_PRIOR = np.column_stack([tempo_prior(each.beats_per_minute, 0.05) for each in RHYTHMS.values()]) / len(
-    RHYTHMS
-)
-"""The chance of each tempo and rhythm before anything is heard, shape (tempi, rhythms)."""
-
 PRETRAINED = Path(__file__).with_name("ear.npz")
 CHANGE_LAGS = (1, 3, 8, 24)
 HOLD_LAGS = (4, 12, 32)
@@ -72,26 +68,40 @@ class Hearing:
     """Shape (..., tempi, rhythms): the log-odds of each rhythm at each tempo against no rhythm at all."""
     texture: FloatArray
 
-    def cues(self) -> FloatArray:
-        """The texture, and how clearly there is any rhythm: what tells music from other sound."""
-        clarity = np.arcsinh(log_sum_exp(self.rhythm + np.log(RHYTHM_PRIOR), axis=(-2, -1)))
-        return np.concatenate([self.texture, clarity[..., None]], axis=-1)
-
 
 @dataclass(frozen=True, eq=False)
 class Ear:
     rhythm: Network
-    """From the bar pattern at one tempo to a score for each of `RHYTHMS`."""
+    """From the bar pattern at one tempo to a score for each of its rhythms."""
     kind: Network
     """From a window's cues to a score for each of `KINDS`."""
+
+    @property
+    def rhythms(self) -> list[str]:
+        """The keys of `RHYTHMS` that there were when it was trained."""
+        return list(RHYTHMS)[: len(self.rhythm.biases[-1])]
+
+    @property
+    def prior(self) -> FloatArray:
+        return rhythm_prior(len(self.rhythm.biases[-1]))
+
+    @cached_property
+    def key(self) -> str:
+        """For the name of anything that is cached from what it heard."""
+        return f"{zlib.crc32(b''.join(each.tobytes() for each in self.arrays().values())):08x}"
 
     def hear(self, spectrogram: FloatArray) -> Hearing:
         stretch = Stretch.of(spectrogram)
         return Hearing(self.rhythm(bar_patterns(correlations(stretch))), texture(stretch))
 
+    def cues(self, window: Hearing) -> FloatArray:
+        """The texture, and how clearly there is any rhythm: what tells music from other sound."""
+        clarity = np.arcsinh(log_sum_exp(window.rhythm + np.log(self.prior), axis=(-2, -1)))
+        return np.concatenate([window.texture, clarity[..., None]], axis=-1)
+
     def kinds(self, window: Hearing) -> FloatArray:
         """The probability of each of `KINDS`."""
-        return softmax(self.kind(window.cues()))
+        return softmax(self.kind(self.cues(window)))
 
     def arrays(self) -> dict[str, FloatArray]:
         return self.rhythm.arrays("rhythm") | self.kind.arrays("kind")
@@ -105,6 +115,13 @@ class Ear:
 def pretrained_ear() -> Ear:
     with np.load(PRETRAINED) as arrays:
         return Ear.from_arrays(arrays)
+
+
+@cache
+def rhythm_prior(count: int = len(RHYTHMS)) -> FloatArray:
+    """The chance of each tempo and of the first rhythms before anything is heard, shape (tempi, count)."""
+    usual = list(RHYTHMS.values())[:count]
+    return np.column_stack([tempo_prior(each.beats_per_minute, 0.05) for each in usual]) / count
 
 
 # SciPy has both, but the web process listens without loading it.

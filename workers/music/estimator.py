@@ -2,8 +2,9 @@
 
 import hashlib
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import soxr
@@ -40,6 +41,13 @@ class MusicClassifier(Classifier):
         self.window = window
         self.cost = cost
         self.seed = seed
+
+    def only(self, dances: Sequence[str]) -> Self:
+        """A copy that chooses among tonight's dances alone, given by label or name. It saves as the whole."""
+        self._require_model("choose among dances")
+        tonight = copy(self)
+        tonight.model_ = self.model_.only([dances] if isinstance(dances, str) else dances)
+        return tonight
 
     def _stored(self, clip: Sound) -> tuple[Sound, str]:
         if clip.rate != SAMPLE_RATE:

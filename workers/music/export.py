@@ -13,8 +13,8 @@ _CONSTANTS = {
     spectrum: "SAMPLE_RATE FRAME HOP TAPER BANDS REGISTERS TINY QUIET_BAND ONSET_RISE ONSET_MEMORY",
     periodicity: "LAGS TEMPI BEAT_LAGS BEAT_BLUR PITCH_CLASSES PARTS PAIRS "
     "LEAST_WEIGHT OVERLAP_DAMPING LEAST_HARMONY LEAST_SPREAD",
-    ear: "CHANGE_LAGS HOLD_LAGS LEAST_MAGNITUDE LEAST_SIZE WINDOW PHRASE_WINDOWS KINDS RHYTHM_PRIOR",
-    model: "FORMAT FIRMNESS LEAST_SHARE TEMPO_REACH",
+    ear: "CHANGE_LAGS HOLD_LAGS LEAST_MAGNITUDE LEAST_SIZE WINDOW PHRASE_WINDOWS KINDS",
+    model: "FORMAT FIRMNESS LEAST_SHARE TEMPO_REACH ALSO_NAMED",
     listening: "SILENCE MUSIC_STARTS MUSIC_STOPS MEMORY LEAST_AGREEMENT NEW_SONG_DOUBT ALSO_FITS",
 }
 
@@ -23,6 +23,10 @@ def export(music_model: model.MusicModel, thresholds: Sequence[float]) -> dict[s
     """Constants keep their Python names. An array is its shape, and little-endian float32 in Base64."""
     values = {name: getattr(module, name) for module, names in _CONSTANTS.items() for name in names.split()}
     values |= music_model.arrays() | {
+        "RHYTHM_PRIOR": music_model.ear.prior,
+        "partners": music_model.partners,
+        "least_fit": music_model.least_fit,
+        "unticked": list(music_model.unticked),
         "labels": music_model.labels,
         "dances": [asdict(dance) for dance in music_model.dances],
         "thresholds": list(thresholds),

@@ -60,19 +60,27 @@ def _entry_of(answer: Answer) -> Entry:
     }
     if not (guess := answer.guess):
         return entry
-    named = zip((dance.name for dance in guess.dances), _rounded(guess.probabilities), strict=True)
-    chances = sorted(named, key=lambda pair: -pair[1])
+    names = [dance.name for dance in guess.dances]
+    chances = sorted(zip(names, _rounded(guess.probabilities), strict=True), key=lambda pair: -pair[1])
+    named = [names[label] for label in guess.named]
     return entry | {
         "label": guess.label,
         "dance": guess.dance.name,
-        "confidence": chances[0][1],
+        "or": named[1:],
+        "unknown": not guess.is_known,
+        "confidence": round(guess.confidence, 4),
         "beats_per_minute": round(guess.beats_per_minute, 1),
         "bars_per_minute": guess.bars_per_minute and round(guess.bars_per_minute, 1),
         "beats_per_bar": guess.dance.beats_per_bar,
         "hint": guess.dance.hint,
-        "also_fits": [name for name, chance in chances[1:] if chance >= ALSO_FITS],
+        "also_fits": [name for name, chance in chances if chance >= ALSO_FITS and name not in named],
         "chances": [list(pair) for pair in chances[:LISTED_DANCES]],
     }
+
+
+def dances_named(entry: Entry) -> str:
+    """Such as “Jive, or East Coast swing”."""
+    return ", or ".join([entry["dance"], *entry.get("or", ())])
 
 
 def counted_tempo(entry: Entry) -> tuple[float, str]:
@@ -86,9 +94,11 @@ def _message_of(entry: Entry) -> str:
     match entry["outcome"]:
         case Reply.DANCE:
             tempo, unit = counted_tempo(entry)
-            return f"{entry['dance']}, at {tempo:.0f} {unit} ({entry['confidence']:.0%} sure)."
+            return f"{dances_named(entry)}, at {tempo:.0f} {unit} ({entry['confidence']:.0%} sure)."
+        case Reply.NOT_SURE if entry.get("unknown"):
+            return f"None of the dances that it listens for. The nearest is {entry['dance']}."
         case Reply.NOT_SURE:
-            return f"Not sure. The best guess is {entry['dance']} ({entry['confidence']:.0%})."
+            return f"Not sure. The best guess is {dances_named(entry)} ({entry['confidence']:.0%})."
         case Reply.NO_MUSIC:
             return f"No music was heard, only {entry['heard']}."
     return f"Too short: it needs at least {WINDOW_SECONDS} seconds."

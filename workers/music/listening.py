@@ -11,11 +11,11 @@ from workers.music.dances import Dance
 from workers.music.ear import (
     KINDS,
     PHRASE_WINDOWS,
-    RHYTHM_PRIOR,
     WINDOW,
     WINDOW_SECONDS,
     Ear,
     Hearing,
+    rhythm_prior,
     softmax,
 )
 from workers.music.model import MusicModel, combine
@@ -52,13 +52,20 @@ class Guess:
     beats_per_minute: float
     dances: list[Dance]
     """The best fitting dance of every class."""
+    tempi: list[float]
+    """The beats a minute as each of those counts them."""
     probabilities: FloatArray
     features: FloatArray
     """What the probabilities came from, and what feedback keeps."""
+    named: list[int]
+    """The best class, then those that share its music and are likely too."""
+    is_known: bool
+    """False for music that is none of the model's dances, or of tonight's."""
 
     @property
     def confidence(self) -> float:
-        return float(self.probabilities.max())
+        """That it is one of the classes named."""
+        return min(float(self.probabilities[self.named].sum()), 1)
 
     @property
     def bars_per_minute(self) -> float | None:
@@ -128,15 +135,20 @@ class Listener:
             return Answer(Reply.NO_MUSIC, start, self._seconds, KINDS[1 + kinds[1:].argmax()])
 
         if self._song:
-            self._song.doubt = max(self._song.doubt - agreement(self._song.rhythm.value, hearing.rhythm), 0)
+            agrees = agreement(self._song.rhythm.value, hearing.rhythm)
+            self._song.doubt = max(self._song.doubt - agrees, 0)
         if not self._song or self._song.doubt > NEW_SONG_DOUBT:
             self._song = _Song(start)
-        self._gather(self._song, window, hearing)
-        guess = self._guess(self._song)
-        sure = guess.confidence >= self._thresholds[int(guess.probabilities.argmax())]
-        return Answer(
-            Reply.DANCE if sure else Reply.NOT_SURE, self._song.start, self._seconds, KINDS[0], guess
+        song = self._song
+        self._gather(song, window, hearing)
+        reply, guess = conclude(
+            self._model,
+            self._thresholds,
+            song.features.value,
+            song.rhythm.value,
+            after_a_phrase=song.features.phrases.count > 0,
         )
+        return Answer(reply, song.start, self._seconds, KINDS[0], guess)
 
     def _gather(self, song: _Song, window: FloatArray, hearing: Hearing) -> None:
         song.rhythm.windows.add(hearing.rhythm)
@@ -147,21 +159,33 @@ class Listener:
             song.rhythm.phrases.add(phrase.rhythm)
             song.features.phrases.add(self._model.features(phrase))
 
-    def _guess(self, song: _Song) -> Guess:
-        probabilities = self._model.probabilities(
-            song.features.value, after_a_phrase=song.features.phrases.count > 0
-        )
-        best = int(probabilities.argmax())
-        dances, tempi = self._model.dances_and_tempi(song.rhythm.value)
-        label = self._model.labels[best]
-        return Guess(label, dances[best], tempi[best], dances, probabilities, song.features.value)
+
+def conclude(
+    model: MusicModel,
+    thresholds: Sequence[float],
+    features: FloatArray,
+    rhythm: FloatArray,
+    *,
+    after_a_phrase: bool,
+) -> tuple[Reply, Guess]:
+    """What to say of a song, from the means of its features and of its rhythm scores."""
+    probabilities = model.probabilities(features, after_a_phrase=after_a_phrase)
+    is_named = model.named(probabilities)
+    named = sorted(np.flatnonzero(is_named).tolist(), key=lambda label: -probabilities[label])
+    best, is_known = named[0], bool(model.knows(rhythm, is_named))
+    dances, tempi = model.dances_and_tempi(rhythm)
+    guess = Guess(
+        model.labels[best], dances[best], tempi[best], dances, tempi, probabilities, features, named, is_known
+    )
+    return Reply.DANCE if is_known and guess.confidence >= thresholds[best] else Reply.NOT_SURE, guess
 
 
 def agreement(song: FloatArray, window: FloatArray) -> float:
     """The log-odds that a window has the song's tempo and rhythm, and not those of any song at all."""
-    expected = softmax(song + np.log(RHYTHM_PRIOR), axis=(0, 1))
+    any_song = rhythm_prior(song.shape[1])
+    expected = softmax(song + np.log(any_song), axis=(0, 1))
     heard = softmax(window, axis=(0, 1))
-    return float(np.log((expected * heard).sum() / (RHYTHM_PRIOR * heard).sum() + LEAST_AGREEMENT))
+    return float(np.log((expected * heard).sum() / (any_song * heard).sum() + LEAST_AGREEMENT))
 
 
 def listen(

@@ -1,24 +1,24 @@
 """A trained music model: the ear, what each dance's music is expected to be, and a linear layer on top."""
 
 import json
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import orjson
 
 from workers.errors import InputError
-from workers.music.dances import Dance, without_assumed_metre
-from workers.music.ear import RHYTHM_PRIOR, Ear, Hearing, softmax
+from workers.music.dances import Dance, Repertoire, without_assumed_metre
+from workers.music.ear import Ear, Hearing, pretrained_ear, softmax
 from workers.music.periodicity import TEMPI, tempo_prior
 from workers.music.rhythms import RHYTHMS
 from workers.music.sketch import Sketch
 from workers.npz import from_npz, to_npz
-from workers.types import FloatArray, IntArray
+from workers.types import BoolArray, FloatArray, IntArray
 
-FORMAT = 2
-"""Format 1 differs only in that a dance's metre could not be unknown."""
+FORMAT = 3
+"""Formats 1 and 2 name one dance and refuse no music. In format 1, a dance's metre could not be unknown."""
 LEAST_SHARE = 1e-4
 """No dance or rhythm is ruled out more firmly than this, so that one odd window cannot outvote the rest."""
 FIRMNESS = 1.25
@@ -28,6 +28,8 @@ OTHER_RHYTHM = 0.002
 """The chance of a rhythm that is not the dance's own, against one that is."""
 TEMPO_REACH = 2
 """The tempo is averaged over this many candidates on each side of the best."""
+ALSO_NAMED = 0.1
+"""The least probability at which a dance is named beside the best, if they share music."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,14 +49,44 @@ class MusicModel:
     """Shape (features + 1, classes); the last row is the bias."""
     sketch: Sketch
     """Of the vectors that it was trained on. Only retraining uses it."""
+    partners: BoolArray
+    """Which classes share music, shape (classes, classes)."""
+    least_fit: float
+    """Music that fits the classes named less well than this is none of its dances. See `fits`."""
+    unticked: tuple[int, ...] = ()
+    """The classes that are not played tonight. It is never stored."""
+
+    def only(self, names: Iterable[str]) -> Self:
+        """The model for an evening of these dances, by label or name. Without any, it is for all."""
+        found = list(map(Repertoire(self.labels, self.dances, self.classes).find, names))
+        return replace(self, unticked=tuple(np.flatnonzero(~np.any(found, axis=0)).tolist()) if found else ())
 
     def features(self, hearing: Hearing) -> FloatArray:
         """The standardised vector that the weights apply to. No sound can be rebuilt from it."""
-        return (raw_features(hearing, self.priors, self.classes) - self.centre) / self.scale
+        return (raw_features(hearing, self.priors, self.classes, self.ear) - self.centre) / self.scale
 
     def probabilities(self, features: FloatArray, *, after_a_phrase: bool = False) -> FloatArray:
         scores = features @ self.weights[:-1] + self.weights[-1]
+        scores[..., list(self.unticked)] = -np.inf
         return softmax(FIRMNESS * scores if after_a_phrase else scores)
+
+    def named(self, probabilities: FloatArray) -> BoolArray:
+        """The classes that an answer names: the best, and those that share its music and are likely too."""
+        best = probabilities.argmax(axis=-1)
+        return np.eye(len(self.labels), dtype=bool)[best] | self.partners[best] & (
+            probabilities >= ALSO_NAMED
+        )
+
+    def fits(self, rhythm: FloatArray) -> FloatArray:
+        """How many times better each class's tempi and rhythms fit than those of music at large."""
+        chances = softmax(rhythm, axis=(-2, -1))
+        return (
+            _by_class(chances, self.priors, self.classes) / np.tensordot(chances, self.ear.prior)[..., None]
+        )
+
+    def knows(self, rhythm: FloatArray, named: BoolArray) -> BoolArray:
+        """Whether the music is one of the classes named, and not merely nearer to them than to the rest."""
+        return (self.fits(rhythm) * named).max(axis=-1) >= self.least_fit
 
     def dances_and_tempi(self, rhythm: FloatArray) -> tuple[list[Dance], list[float]]:
         """For each class: which of its dances fits best, and the beats a minute as that dance counts them."""
@@ -73,6 +105,8 @@ class MusicModel:
             "format": FORMAT,
             "labels": self.labels,
             "dances": [asdict(each) for each in self.dances],
+            "partners": self.partners.tolist(),
+            "least_fit": self.least_fit,
         }
         return {"description": json.dumps(description), **self.arrays(), **asdict(self.sketch)}
 
@@ -88,21 +122,32 @@ class MusicModel:
         dances = [Dance.from_json(fields) for fields in description["dances"]]
         if description["format"] == 1:
             dances = list(map(without_assumed_metre, dances))
-        own = {name: arrays[name] for name in _ARRAYS}
-        sketch = Sketch(arrays["means"], arrays["scatter"])
-        return cls(Ear.from_arrays(arrays), description["labels"], dances, **own, sketch=sketch)
+        labels, is_earlier = description["labels"], description["format"] < 3
+        return cls(
+            Ear.from_arrays(arrays),
+            labels,
+            dances,
+            **{name: arrays[name] for name in _ARRAYS},
+            sketch=Sketch(arrays["means"], arrays["scatter"]),
+            partners=np.zeros((len(labels),) * 2, bool) if is_earlier else np.array(description["partners"]),
+            least_fit=0 if is_earlier else description["least_fit"],
+        )
 
 
 _ARRAYS = ("classes", "priors", "centre", "scale", "weights")
 
 
-def raw_features(hearing: Hearing, priors: FloatArray, classes: IntArray) -> FloatArray:
+def raw_features(hearing: Hearing, priors: FloatArray, classes: IntArray, ear: Ear) -> FloatArray:
     """How well each class's tempi and rhythms fit, how well each rhythm does, and the texture."""
     chances = softmax(hearing.rhythm, axis=(-2, -1))
-    by_class = np.tensordot(chances, priors, axes=((-2, -1), (1, 2))) @ np.eye(classes.max() + 1)[classes]
-    by_rhythm = np.einsum("...tr,tr->...r", chances, RHYTHM_PRIOR)
+    by_class = _by_class(chances, priors, classes)
+    by_rhythm = np.einsum("...tr,tr->...r", chances, ear.prior)
     shares = [np.log(fit / fit.sum(axis=-1, keepdims=True) + LEAST_SHARE) for fit in (by_class, by_rhythm)]
     return np.concatenate([*shares, hearing.texture], axis=-1, dtype=np.float32)
+
+
+def _by_class(chances: FloatArray, priors: FloatArray, classes: IntArray) -> FloatArray:
+    return np.tensordot(chances, priors, axes=((-2, -1), (1, 2))) @ np.eye(classes.max() + 1)[classes]
 
 
 def tempo_of(rhythm: FloatArray, priors: FloatArray) -> FloatArray:
@@ -117,12 +162,12 @@ def combine(windows: FloatArray, phrases: FloatArray) -> FloatArray:
     return (windows + phrases) / 2
 
 
-def dance_prior(dance: Dance) -> FloatArray:
+def dance_prior(dance: Dance, ear: Ear | None = None) -> FloatArray:
     """The chance of each tempo and rhythm, from what is known of a dance. Shape (tempi, rhythms)."""
     usual = np.array(
         [
-            name in dance.rhythms if dance.rhythms else dance.moves_like(rhythm.beats_per_bar)
-            for name, rhythm in RHYTHMS.items()
+            name in dance.rhythms if dance.rhythms else dance.moves_like(RHYTHMS[name].beats_per_bar)
+            for name in (ear or pretrained_ear()).rhythms
         ]
     )
     chance = np.outer(tempo_prior(dance.beats_per_minute or ANY_TEMPO), usual + OTHER_RHYTHM)

@@ -19,7 +19,7 @@ from workers.audio.halls import (
     through_microphone,
 )
 from workers.audio.noises import applause, clatter, hiss, talk
-from workers.music.ear import KINDS, PHRASE_WINDOWS, RHYTHM_PRIOR, WINDOW, Ear, Network, softmax
+from workers.music.ear import KINDS, PHRASE_WINDOWS, WINDOW, Ear, Network, rhythm_prior, softmax
 from workers.music.periodicity import TEMPI, TEMPI_PER_OCTAVE, at_beats, bar_patterns, correlations
 from workers.music.rhythms import RHYTHMS
 from workers.music.spectrum import Stretch, spectrogram
@@ -105,7 +105,7 @@ def _gradients(network: Network, examples: Examples, rng: np.random.Generator) -
     patterns = (examples.correlations[batch] * gains)[:, None] @ at_beats()[tempi]
     layers = network.activations(patterns.reshape(tempi.size, -1))
 
-    scores = layers.pop().reshape(*tempi.shape, -1) + np.log(RHYTHM_PRIOR[tempi])
+    scores = layers.pop().reshape(*tempi.shape, -1) + np.log(rhythm_prior()[tempi])
     scores[:, 1:][np.abs(tempi[:, 1:] - truth) <= 1] = -np.inf  # a neighbour of the truth is no mistake
     # The last column is "no rhythm", with a fixed score of 0. The true tempo's rhythms come first.
     error = softmax(np.pad(scores.reshape(_BATCH, -1), ((0, 0), (0, 1))))
@@ -135,7 +135,7 @@ def train_kind_network(
         else:
             elsewhere = through_microphone(place.play(samples, rng, rng.uniform(10, 40)), rng)
         for window in np.concatenate([samples, elsewhere]).reshape(-1, WINDOW):
-            cues.append(half_ear.hear(spectrogram(window)).cues())
+            cues.append(half_ear.cues(half_ear.hear(spectrogram(window))))
             kinds.append(kind)
     scaler = StandardScaler().fit(cues)
     fitted = MLPClassifier((32,), alpha=0.3, early_stopping=True, random_state=0).fit(
@@ -152,7 +152,7 @@ def _song(rhythm: int, rng: np.random.Generator) -> tuple[FloatArray, float]:
     """A synthetic song with a studio's reverberation, and its tempo."""
     name, style = list(RHYTHMS.items())[rhythm]
     tempo = rng.uniform(*style.beats_per_minute) * rng.lognormal(0, 0.04)
-    song = synthetic_song(name, seconds=_SECONDS, seed=int(rng.integers(2**31)), tempo=tempo)
+    song = synthetic_song(name, seconds=_SECONDS, seed=int(rng.integers(2**31)), tempo=tempo, produced=True)
     studio = simulated_room(rng)
     studio[0] += rng.uniform(1, 4)
     return reverberate(song.samples, studio), tempo

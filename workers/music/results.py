@@ -30,19 +30,36 @@ def fold_arrays(positions: Sequence[int], variants: Sequence[Sequence[Estimate]]
         name, music = "-".join(test), [song.excerpts[test].music for song in variants[0]]
         arrays[f"music-{name}"] = np.concatenate(music)
         arrays[f"positions-{name}"] = np.repeat(positions, [len(rows) for rows in music])
+        if named := [rows for song in variants[0] if (rows := song.excerpts[test].named) is not None]:
+            arrays[f"named-{name}"] = np.vstack(named)
         for variant, songs in enumerate(variants):
             arrays[f"{variant}-{name}"] = np.vstack([song.excerpts[test].probabilities for song in songs])
     return arrays
 
 
-def trial_of(songs: Songs, folds: Sequence[Features], condition: str, span: str, variant: int = 0) -> Trial:
-    """A stretch that was not taken for music goes unanswered, whatever the threshold."""
+def trial_of(
+    songs: Songs,
+    folds: Sequence[Features],
+    condition: str,
+    span: str,
+    variant: int = 0,
+    *,
+    shared: bool = False,
+) -> Trial:
+    """A stretch that was not taken for music, or was refused, goes unanswered whatever the threshold.
+
+    With `shared`, an answer such as “Jive, or Jitterbug” has the confidence of both, and is right for either.
+    """
     probabilities, positions, music = (
         np.concatenate([fold[f"{part}-{condition}-{span}"] for fold in folds])
         for part in (variant, "positions", "music")
     )
     truth = songs.classes[positions]
     guesses = Guesses.of(probabilities, truth)
+    if shared and all(f"named-{condition}-{span}" in fold for fold in folds):
+        named = np.vstack([fold[f"named-{condition}-{span}"] for fold in folds])
+        right = named[np.arange(len(truth)), truth]
+        guesses = replace(guesses, confidence=(probabilities * named).sum(axis=1), right=right)
     guesses = replace(guesses, confidence=np.where(music, guesses.confidence, NO_ANSWER))
     return Trial(guesses, truth, positions, [songs.groups], EXCERPTS_LIKENESS)
 
@@ -85,10 +102,13 @@ class MusicResult(Result):
     def class_of(self, position: int) -> str:
         return self.classes[self.songs.classes[position]]
 
-    def trials(self, span: str = "") -> dict[str, Trial]:
+    def answers(self, span: str = "") -> dict[str, Trial]:
+        return self.trials(span, shared=True)
+
+    def trials(self, span: str = "", *, shared: bool = False) -> dict[str, Trial]:
         every = self.numbers["trials"]
         return {
-            trial_name(each): trial_of(self.songs, self.folds, each["condition"], each["span"])
+            trial_name(each): trial_of(self.songs, self.folds, each["condition"], each["span"], shared=shared)
             for each in [each for each in every if each["span"] == span] or every
         }
 

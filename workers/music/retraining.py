@@ -1,8 +1,7 @@
 """How a music model learns from feedback: its linear layer moves, and the rest stays."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -14,8 +13,7 @@ from workers.evaluation.folds import Fold
 from workers.evaluation.intervals import EXCERPTS_LIKENESS
 from workers.evaluation.recipe import Example
 from workers.music.dances import Repertoire
-from workers.music.ear import Hearing
-from workers.music.model import LEAST_SHARE, MusicModel, raw_features
+from workers.music.model import LEAST_SHARE, MusicModel
 from workers.music.sketch import Sketch
 from workers.music.songs import Songs
 from workers.types import BoolArray, FloatArray
@@ -70,15 +68,11 @@ def _untrained(model: MusicModel) -> MusicModel:
 def original_songs(
     model: MusicModel, songs: Sequence[Example], repertoire: Repertoire, folds: Sequence[Fold]
 ) -> Original:
-    """The rows that the model was trained on. `folds` index into the songs."""
+    """The rows that the model was trained on, as its own ear heard the songs. `folds` index into them."""
     from workers.music.default_recipe import Priors, training_rows
 
-    priors, classes = Priors(songs, repertoire), repertoire.classes
-
-    def features_for(song: Example) -> Callable[[Hearing], FloatArray]:
-        return partial(raw_features, priors=priors.without(song), classes=classes)
-
-    rows = [training_rows([song], classes, features_for) for song in songs]
+    priors = Priors(songs, repertoire, model.ear)
+    rows = [training_rows([song], priors) for song in songs]
     features, labels, shares = map(np.concatenate, zip(*rows, strict=True))
     owners = np.repeat(range(len(songs)), [len(block) for block, _, _ in rows])
     groups = np.array([song.group for song in songs])[owners]

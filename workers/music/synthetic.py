@@ -20,11 +20,16 @@ Instrument = Callable[[int, int], FloatArray]
 """Plays a degree of the scale for a number of steps."""
 
 
-def synthetic_song(rhythm: str, *, seconds: float = 30, seed: int = 0, tempo: float | None = None) -> Sound:
-    """A song in one of `RHYTHMS`, at `tempo` beats a minute or else in the middle of the rhythm's range."""
+def synthetic_song(
+    rhythm: str, *, seconds: float = 30, seed: int = 0, tempo: float | None = None, produced: bool = False
+) -> Sound:
+    """A song in one of `RHYTHMS`, at `tempo` beats a minute or else in the middle of the rhythm's range.
+
+    A `produced` song is more like a record: it may have a drum machine, and a singer who leads the beat.
+    """
     style = RHYTHMS[rhythm]
     rng = np.random.default_rng([seed, list(RHYTHMS).index(rhythm)])
-    band = _Band(style, seconds, tempo or float(np.mean(style.beats_per_minute)), rng)
+    band = _Band(style, seconds, tempo or float(np.mean(style.beats_per_minute)), produced, rng)
     mix = np.zeros_like(clock(seconds))
     for track, decibels in band.tracks():
         mix += track * (10 ** (rng.normal(decibels, 4) / 20) / level(track))
@@ -36,6 +41,7 @@ class _Band:
     rhythm: Rhythm
     seconds: float
     tempo: float
+    produced: bool
     rng: np.random.Generator
 
     def __post_init__(self) -> None:
@@ -46,9 +52,16 @@ class _Band:
         off_beat = rng.uniform(0.6, 0.7) if rng.random() < self.rhythm.swing else 0.5
         beats, within = np.divmod(self.steps / _STEPS_PER_BEAT, 1)
         self.times = (beats + np.interp(within, [0, 0.5, 1], [0, off_beat, 1])) * 60 / self.tempo
+        if self.rhythm.lilt and rng.random() < self.rhythm.lilt:
+            self.times[1::2] += rng.uniform(0.15, 0.36) * self.step_seconds
+        self.programmed = self.produced and rng.random() < self.rhythm.programmed
         rubato = rng.exponential(0.015 * self.rhythm.legato) * (rng.random() < 0.5)
-        self.times += rubato * np.sin(rng.uniform(0.5, 2) * self.times + rng.uniform(0, 2 * np.pi))
-        self.looseness = rng.uniform(0.002, 0.014)
+        self.times += (
+            (not self.programmed)
+            * rubato
+            * np.sin(rng.uniform(0.5, 2) * self.times + rng.uniform(0, 2 * np.pi))
+        )
+        self.looseness = rng.uniform(0.002, 0.014) / (4 if self.programmed else 1)
         self.key = rng.uniform(65, 125)
         bars_per_chord = rng.choice([1, 2] if self.bar * self.step_seconds > 1.6 else [1, 2, 2, 4])
         self.chord_steps = int(self.bar * bars_per_chord)
@@ -60,7 +73,7 @@ class _Band:
         """Each player's track, with its usual level in decibels."""
         rhythm, rng = self.rhythm, self.rng
         if rng.random() < rhythm.drums:
-            kit = rng.normal(-10 * rhythm.legato + 2, 3)
+            kit = rng.normal(-10 * rhythm.legato + 2, 3) + 4 * self.programmed
             yield self._drum(rhythm.kick, hertz=(45, 80), ring=(0.03, 0.15), noise=0.1, centre=1500), kit
             yield self._drum(rhythm.snare, hertz=(160, 330), ring=(0.02, 0.1), noise=2, centre=2200), kit - 4
             yield (
@@ -71,6 +84,11 @@ class _Band:
                 self._drum(rhythm.percussion, hertz=(180, 1600), ring=(0.015, 0.08), noise=0.4, centre=2500),
                 kit - 7,
             )
+            if rhythm.bell:
+                yield (
+                    self._drum(rhythm.bell, hertz=(300, 2500), ring=(0.02, 0.1), noise=0.2, centre=3000),
+                    kit - 8,
+                )
         yield self._bass(), -1
         for _ in range(rng.integers(1, 3)):
             yield self._chords(), -4
@@ -88,6 +106,8 @@ class _Band:
             return np.zeros(len(self.steps))
         habit = np.tile(pattern, 2) * rng.lognormal(0, 0.2, 2 * len(pattern))
         habit[::2] += 0.5 * (rng.random(len(pattern)) < 0.05)
+        if self.programmed and rng.random() < 0.8:
+            return np.resize(habit, len(self.steps))
         forces = np.resize(habit, len(self.steps)) * (rng.random(len(self.steps)) > rng.uniform(0, 0.15))
         forces[::2] += 0.5 * (rng.random(len(forces[::2])) < rng.uniform(0, 0.1))
         return forces * rng.lognormal(0, 0.2, len(forces))
@@ -186,6 +206,9 @@ class _Band:
             [0.85, 0.8 * busy, 60 / self.tempo * busy],
             sixteenths * busy,
         )
+        if self.produced and rng.random() < 0.6:
+            quickest = 1 if self.tempo < 115 and self.rhythm.swing < 0.3 else 2
+            chance += rng.uniform(0.4, 1) * (0.6 * busy * (steps % quickest == 0) - chance)
         phrases = (rng.random(len(steps)) > 0.2)[steps // self.bar]
         forces = (rng.random(len(steps)) < chance) * phrases * rng.lognormal(0, 0.3, len(steps))
         tune = self.roots % 4 + rng.integers(9, 17) + rng.choice([0, 0, 1, 2, 2, 3, 4], len(steps))

@@ -1,5 +1,5 @@
-// Applies the constants that workers/music/export.py gives, step for step as spectrum.py, periodicity.py,
-// texture.py and ear.py do. tests/journeys/test_listen.py holds the two together.
+// Applies the constants that workers/music/export.py gives, step for step as spectrum.py, periodicity.py
+// and ear.py do. tests/journeys/test_listen.py holds the two together.
 // Every signal here is a row over time: a spectrogram is one row for each band.
 import { centred, deviation, dot, joined, mean, mixed, narrowFilter, powerSpectrum, range, softmax, sum, transposed, variance } from "./arithmetic.js";
 
@@ -22,7 +22,7 @@ export class Ear {
 
   /** `rhythm` holds every rhythm's score at the first tempo, then at the second, and so on. */
   hear(samples) {
-    const stretch = this.#stretch(this.#spectrogram(samples));
+    const stretch = this.stretch(this.spectrogram(samples));
     const correlations = this.#correlations(stretch);
     const patterns = this.#atBeats.map((readers) => correlations.flatMap((correlation) => readers.map((read) => read(correlation))));
     return { rhythm: joined(patterns.map((pattern) => this.#network("rhythm", pattern))), texture: this.#texture(stretch) };
@@ -41,14 +41,14 @@ export class Ear {
     return this.#network(name, sums.map((total) => Math.max(total, 0)), depth + 1);
   }
 
-  #spectrogram(samples) {
+  spectrogram(samples) {
     const { FRAME, HOP } = this.#model;
     const frames = range(Math.floor((samples.length - FRAME) / HOP) + 1);
     const powers = frames.map((frame) => this.#power(samples, frame * HOP));
     return this.#bands.map((band) => Float64Array.from(powers, (power) => Math.sqrt(band(power))));
   }
 
-  #stretch(spectrogram) {
+  stretch(spectrogram) {
     const { TINY, QUIET_BAND, ONSET_RISE, ONSET_MEMORY } = this.#model;
     const volume = mean(spectrogram.map(mean)) + TINY;
     const magnitude = spectrogram.map((band) => band.map((value) => value / volume));

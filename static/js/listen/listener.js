@@ -50,7 +50,8 @@ export class Listener {
     this.#priors = model.priors.map(joined);
   }
 
-  hear(window) {
+  /** `unticked` has the classes that are not played tonight. It may change while a song lasts. */
+  hear(window, unticked = this.#model.unticked) {
     const { WINDOW, SAMPLE_RATE, KINDS, SILENCE, MUSIC_STARTS, MUSIC_STOPS, NEW_SONG_DOUBT, MEMORY } = this.#model;
     const start = this.#seconds;
     this.#seconds += WINDOW / SAMPLE_RATE;
@@ -66,7 +67,7 @@ export class Listener {
     this.#gather("windows", hearing);
     const recent = (this.#song.recent = [...this.#song.recent, window].slice(-this.#model.PHRASE_WINDOWS));
     if (recent.length === this.#model.PHRASE_WINDOWS) this.#gather("phrases", this.#ear.hear(joined(recent)));
-    return this.#answer(this.#song);
+    return this.#answer(this.#song, unticked);
   }
 
   #noMusic(start, heard) {
@@ -85,40 +86,53 @@ export class Listener {
     this.#song.features.add(span, this.#features(hearing));
   }
 
-  #features({ rhythm, texture }) {
-    const { labels, classes, centre, scale, RHYTHM_PRIOR, LEAST_SHARE } = this.#model;
-    const chances = softmax(rhythm);
+  #byClass(chances) {
+    const { labels, classes } = this.#model;
     const byClass = labels.map(() => 0);
     this.#priors.forEach((prior, dance) => (byClass[classes[dance]] += dot(prior, chances)));
+    return byClass;
+  }
+
+  #features({ rhythm, texture }) {
+    const { centre, scale, RHYTHM_PRIOR, LEAST_SHARE } = this.#model;
+    const chances = softmax(rhythm);
+    const byClass = this.#byClass(chances);
     const byRhythm = RHYTHM_PRIOR[0].map(() => 0);
     chances.forEach((chance, at) => (byRhythm[at % byRhythm.length] += chance * this.#anySong[at]));
     const shares = [byClass, byRhythm].map((fits) => fits.map((fit) => Math.log(fit / sum(fits) + LEAST_SHARE)));
     return joined([...shares, texture]).map((value, at) => (value - centre[at]) / scale[at]);
   }
 
-  #answer({ start, rhythm, features, recent }) {
-    const { labels, dances, classes, weights, thresholds, KINDS, FIRMNESS, ALSO_FITS } = this.#model;
+  #answer({ start, rhythm, features, recent }, unticked) {
+    const { labels, dances, classes, weights, thresholds, partners, least_fit, KINDS, FIRMNESS, ALSO_FITS, ALSO_NAMED } = this.#model;
     const firmness = features.counts.phrases ? FIRMNESS : 1;
-    const probabilities = softmax(mixed([...features.value, 1], weights).map((score) => firmness * score));
+    const probabilities = softmax(mixed([...features.value, 1], weights).map((score, label) => (unticked.includes(label) ? -Infinity : firmness * score)));
     const [best, ...others] = range(labels.length).sort((one, other) => probabilities[other] - probabilities[one]);
     const chances = softmax(rhythm.value);
     const fits = this.#priors.map((prior) => dot(prior, chances));
     const danceOf = (label) => argmax(fits.map((fit, dance) => (classes[dance] === label ? fit : -1)));
     const { name, beats_per_bar, hint } = dances[danceOf(best)];
     const beats_per_minute = this.#tempo(chances, danceOf(best));
+    const named = [best, ...others.filter((label) => partners[best][label] && probabilities[label] >= ALSO_NAMED)];
+    const confidence = Math.min(sum(named.map((label) => probabilities[label])), 1);
+    const byClass = this.#byClass(chances);
+    const unknown = named.every((label) => byClass[label] / dot(this.#anySong, chances) < least_fit);
+    const nameOf = (label) => dances[danceOf(label)].name;
     return {
-      outcome: probabilities[best] >= thresholds[best] ? "dance" : "not_sure",
+      outcome: !unknown && confidence >= thresholds[best] ? "dance" : "not_sure",
       start,
       end: this.#seconds,
       heard: KINDS[0],
       label: labels[best],
       dance: name,
-      confidence: probabilities[best],
+      or: named.slice(1).map(nameOf),
+      unknown,
+      confidence,
       beats_per_minute,
       bars_per_minute: beats_per_bar && beats_per_minute / beats_per_bar,
       beats_per_bar,
       hint,
-      also_fits: others.filter((label) => probabilities[label] >= ALSO_FITS).map((label) => dances[danceOf(label)].name),
+      also_fits: others.filter((label) => probabilities[label] >= ALSO_FITS && !named.includes(label)).map(nameOf),
       probabilities: [...probabilities],
       features: [...features.value],
       recent,

@@ -55,7 +55,15 @@ def test_each_dance_is_counted_like_its_rhythm():
 
 def test_every_pattern_fills_whole_bars():
     for rhythm in RHYTHMS.values():
-        parts = (rhythm.kick, rhythm.snare, rhythm.cymbal, rhythm.percussion, rhythm.bass, rhythm.chords)
+        parts = (
+            rhythm.kick,
+            rhythm.snare,
+            rhythm.cymbal,
+            rhythm.percussion,
+            rhythm.bass,
+            rhythm.chords,
+            rhythm.bell,
+        )
         assert all(
             each == "." or len(each) % (4 * rhythm.beats_per_bar) == 0 for each in " ".join(parts).split()
         )

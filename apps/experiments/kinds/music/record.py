@@ -1,6 +1,7 @@
 """A stored music run as the library's objects: its songs, its recipes and its result."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,7 @@ from apps.experiments.classification import RunClips
 from apps.experiments.models import Run
 from dancesite import storage
 from workers.evaluation.recipe import Example, Features
+from workers.music.ear import Ear
 from workers.music.repertoire import repertoire_of
 from workers.music.results import MusicResult
 from workers.music.songs import Songs, is_training_only
@@ -57,11 +59,14 @@ def result_of(run: Run) -> MusicResult:
     return MusicResult(songs.sample, run.result, songs, folds)
 
 
-def training_songs(run: Run, progress: Progress) -> tuple[Songs, list[int], list[Example]]:
-    """The run's songs, then the position and features of each that it could use."""
+def training_songs(
+    run: Run, progress: Progress, ear: Ear | None = None
+) -> tuple[Songs, list[int], list[Example]]:
+    """The run's songs, then the position and features of each that it could use, as `ear` hears them."""
     clips, usable, examples = RunClips(run), run.result["usable"], []
     songs = songs_of(run, clips, clips.copies(usable))
-    features = partial(clips.features, recipe=recipes_for(run, clips, songs)[""])
+    recipe = recipes_for(run, clips, songs)[""]
+    features = partial(clips.features, recipe=replace(recipe, ear=ear) if ear else recipe)
     for position in usable:
         examples += songs.examples([position], features)
         progress(len(examples) / len(usable))

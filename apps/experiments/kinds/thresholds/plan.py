@@ -51,7 +51,7 @@ class Thresholds(Experiment):
     def sweep(self) -> dict[str, Any]:
         source = experiment_of(self.source)
         assert isinstance(source, Classification)
-        trials = source.result.trials(self.options.get("after", ""))
+        trials = source.result.answers(self.options.get("after", ""))
         tests = {name: (trial.guesses, trial.groups) for name, trial in trials.items()}
         return {"classes": source.result.classes} | sweep_tests(tests, seed=self.options["seed"])
 
