@@ -1,5 +1,6 @@
 """The library's two methods, fed with what the application stores: runs, versions and classified files."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any, ClassVar
@@ -174,7 +175,7 @@ class MusicMethod(Method):
         return music_retraining.translate(stored, source, target)
 
     def original(self, run: Run, model: MusicModel, progress: Progress) -> Original:
-        songs, usable, examples = music_record.training_songs(run, progress)
+        songs, usable, examples = music_record.training_songs(run, progress, model.ear)
         folds = music_retraining.folds_among(songs, usable)
         return music_retraining.original_songs(model, examples, songs.repertoire, folds)
 
@@ -186,9 +187,11 @@ def source_of(run: Run) -> Source:
     return Source(run.dataset.name, run.dataset.synthetic)
 
 
-def judge_sound(version: ModelVersion, sound: Sound, progress: Progress = ignore_progress) -> Judgement:
-    """With the version's number, which a listener's verdict must name."""
-    judgement = music_judging.judge(loaded(version), sound, version.operating_point, progress)
+def judge_sound(
+    version: ModelVersion, sound: Sound, progress: Progress = ignore_progress, dances: Sequence[str] = ()
+) -> Judgement:
+    """With the version's number, which a listener's verdict must name. `dances` are tonight's."""
+    judgement = music_judging.judge(loaded(version).only(dances), sound, version.operating_point, progress)
     return replace(judgement, details={"version": version.number, **judgement.details})
 
 

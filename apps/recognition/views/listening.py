@@ -50,6 +50,11 @@ def published_model(token: str) -> TrainedModel:
     return get_object_or_404(models, link_token=token)
 
 
+def dances_tonight(request: Any) -> list[str]:
+    """Those that the address names as `dances`, with commas or one by one."""
+    return [name for given in request.GET.getlist("dances") for name in given.split(",") if name.strip()]
+
+
 class RecordingSerializer(serializers.Serializer):
     file = serializers.FileField(
         help_text=f"Any audio or video file. The first {LONGEST_SECONDS} s are heard."
@@ -65,13 +70,17 @@ class JudgementSerializer(serializers.Serializer):
     details = serializers.DictField(help_text="The `answer` for the longest song, and the whole `timeline`.")
 
 
+CHOICES = [
+    OpenApiParameter("model", int),
+    OpenApiParameter("dances", str, description="Tonight's dances, such as “waltz,tango”. By default, all."),
+]
+
+
 @extend_schema_view(
-    get=extend_schema(
-        operation_id="listen_export", parameters=[OpenApiParameter("model", int)], responses=dict
-    ),
+    get=extend_schema(operation_id="listen_export", parameters=CHOICES, responses=dict),
     post=extend_schema(
         operation_id="listen",
-        parameters=[OpenApiParameter("model", int)],
+        parameters=CHOICES,
         request=RecordingSerializer,
         responses=JudgementSerializer,
     ),
@@ -88,7 +97,7 @@ class Listen(APIView):
     def get(self, request: Request, **kwargs: str) -> Response:
         """Every constant and weight that a client needs in order to listen by itself."""
         version = self.answering()
-        model = loaded(version)
+        model = loaded(version).only(dances_tonight(request))
         thresholds = thresholds_of(version.operating_point, model.labels)
         return Response(export(model, thresholds) | {"version": version.number})
 
@@ -97,7 +106,7 @@ class Listen(APIView):
         version, given = self.answering(), RecordingSerializer(data=request.data)
         given.is_valid(raise_exception=True)
         sound = read_sound(given.validated_data["file"].file, first_seconds=LONGEST_SECONDS)
-        return Response(asdict(judge_sound(version, sound)))
+        return Response(asdict(judge_sound(version, sound, dances=dances_tonight(request))))
 
 
 class BallroomThrottle(AnonRateThrottle):
