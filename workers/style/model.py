@@ -92,7 +92,8 @@ class StyleModel:
             )
 
         def read(prefix: str, kind: Any) -> Any:
-            return kind(*(arrays[f"{prefix}.{field.name}"] for field in fields(kind)))
+            names = {field.name: f"{prefix}.{field.name}" for field in fields(kind)}
+            return kind(**{field: arrays[name] for field, name in names.items() if name in arrays})
 
         heads = [
             Head(dimensions, power, strangest, read(f"head{n}", Discriminant), read(f"head{n}", Norms))

@@ -89,7 +89,8 @@ class StyleLearner:
             labels = examples.labels[suited]
             if len(np.unique(labels)) == len(model.styles):
                 fitted = fit_discriminant(list(windows[suited]), labels, head.discriminant.columns)
-                heads.append(replace(head, discriminant=fitted))
+                # The head's limit of strangeness was measured along its own axes.
+                heads.append(replace(head, discriminant=replace(fitted, axes=head.discriminant.axes)))
         if not heads:
             missing = np.delete(model.styles, np.unique(examples.labels))[0]
             raise InputError(

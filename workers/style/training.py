@@ -25,7 +25,7 @@ from workers.types import FloatArray, IntArray, Progress, ignore_progress
 STRANGE_SHARE = 0.1
 EVERYDAY_SHARE = 0.02
 """The most of the held-out dances that each of the two limits turns away."""
-NEVER_STRANGE, NEVER_EVERYDAY = 0.4, 0.05
+NEVER_STRANGE, NEVER_EVERYDAY = 2.4, 0.05
 """The lowest limits. Clips that are all very alike would otherwise set them absurdly tight."""
 EVERYDAY_CLIPS = (15, 60)
 """Of each activity: as many as there are dances, within these bounds."""
