@@ -9,7 +9,7 @@ import orjson
 
 from workers.errors import InputError
 from workers.npz import from_npz, to_npz
-from workers.style.default_recipe import FEATURE_VERSION
+from workers.style.descriptors import FEATURE_VERSION
 from workers.style.discriminant import Discriminant
 from workers.style.everyday import ACTIVITIES
 from workers.style.laban import Norms
@@ -56,6 +56,7 @@ class StyleModel:
     gate: Gate
     learnt_guessed_depth: bool
     """It was trained on a pose tracker's depth, and so may use that."""
+    feature_version: int = FEATURE_VERSION
 
     @property
     def labels(self) -> list[str]:
@@ -67,7 +68,7 @@ class StyleModel:
     def stored_arrays(self) -> dict[str, Any]:
         header = {
             "format": FORMAT_VERSION,
-            "features": FEATURE_VERSION,
+            "features": self.feature_version,
             "styles": self.styles,
             "heads": [[head.dimensions, head.power, head.strangest] for head in self.heads],
             "gate": self.gate.limit,
@@ -100,7 +101,7 @@ class StyleModel:
             for n, (dimensions, power, strangest) in enumerate(header["heads"])
         ]
         gate = Gate(read("gate", Discriminant), header["gate"])
-        return cls(header["styles"], heads, gate, header["learnt_guessed_depth"])
+        return cls(header["styles"], heads, gate, header["learnt_guessed_depth"], header["features"])
 
 
 def _arrays(prefix: str, tables: Discriminant | Norms) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from workers.evaluation.challenge import Original
 from workers.evaluation.examples import LEAST_MASS, Examples
 from workers.motion.motion import Motion
 from workers.style.default_recipe import pooled, sharpened, training_windows
-from workers.style.descriptors import feature_names
+from workers.style.descriptors import FEATURE_VERSION, width
 from workers.style.discriminant import SOFTNESS, Discriminant, fit_discriminant
 from workers.style.judging import described
 from workers.style.model import Head, StyleModel
@@ -25,19 +25,35 @@ STIFFNESS = 0.1
 STEPS = 25
 
 
-def width(dimensions: int) -> int:
-    return len(feature_names(dimensions))
-
-
-def summary(windows: Mapping[int, FloatArray]) -> FloatArray:
+def summary(windows: Mapping[int, FloatArray], version: int = FEATURE_VERSION) -> FloatArray:
     """Windows from all through a clip: its flat features, then those with depth, or NaN where it has none."""
-    parts = [windows.get(dimensions, np.full((1, width(dimensions)), np.nan)) for dimensions in (2, 3)]
+    parts = [windows.get(d, np.full((1, width(d)), np.nan))[:, : width(d, version)] for d in (2, 3)]
     spaced = [part[np.linspace(0, len(part) - 1, WINDOWS).round().astype(int)] for part in parts]
     return np.hstack(spaced).astype(np.float16)
 
 
 def summary_of(model: StyleModel, motion: Motion) -> FloatArray:
-    return summary({dimensions: each["windows"] for dimensions, each in described(model, motion).items()})
+    """With the features of the model's day, so that all the feedback on one model is of one size."""
+    windows = {dimensions: each["windows"] for dimensions, each in described(model, motion).items()}
+    return summary(windows, model.feature_version)
+
+
+def translate(stored: FloatArray, source: StyleModel, target: StyleModel) -> FloatArray:
+    """Rows of `summary_of` one model, as today's summaries for another.
+
+    A feature that only the target has is given its middle value there, which speaks for no style.
+    """
+    parts = np.split(stored.reshape(len(stored), WINDOWS, -1), [width(2, source.feature_version)], axis=2)
+    widened = []
+    for dimensions, part in zip((2, 3), parts, strict=True):
+        middle = np.full(width(dimensions), np.nan, stored.dtype)
+        for head in reversed(target.heads):
+            if head.dimensions == dimensions:
+                middle[head.discriminant.columns] = head.discriminant.means.mean(axis=0)
+        added = np.tile(middle[part.shape[2] :], (*part.shape[:2], 1))
+        added[np.isnan(part[:, 0]).all(axis=1)] = np.nan
+        widened += [part, added]
+    return np.concatenate(widened, axis=2)
 
 
 def original_dances(model: StyleModel, training: TrainingSet) -> Original:

@@ -30,7 +30,7 @@ BREAK = "motion_formats/gBR_sBM_cAll_d04_mBR0_ch01.pkl"
 
 
 def test_a_run_becomes_a_model_that_classifies_and_can_be_a_starter(dances, pages, monkeypatch, tmp_path):
-    import_files(dances, {"Sway/short.npz": dance_file("Sway", seconds=1)})
+    import_files(dances, {"Sway/short.npz": dance_file("Sway", seconds=0.5)})
     run = finished_run(dances, "style", hold_out="none", folds=2, dimensions=2)
     lifecycle.start(create_training(run.owner, run, "Ours"))
     work()
@@ -103,7 +103,7 @@ def test_a_video_on_the_untouched_page_waits_for_the_motion_starter(pages, tmp_p
 
 
 def test_a_short_clip_is_told_so(owner, pages):
-    prediction = predict(owner, SimpleUploadedFile("blink.npz", dance_file(seconds=1)), None, None)
+    prediction = predict(owner, SimpleUploadedFile("blink.npz", dance_file(seconds=0.5)), None, None)
     prediction.refresh_from_db()
     assert (prediction.result["label"], prediction.result["answered"]) == (None, False)
     assert "too short to judge" in pages.get(prediction.get_absolute_url()).text
