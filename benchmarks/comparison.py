@@ -21,6 +21,7 @@ from workers.steps.comparison import compare
 from workers.steps.matching import match
 from workers.steps.music_offset import music_offsets
 from workers.steps.passages import CLEAR_LIKENESS
+from workers.steps.tracks import partial_body
 
 PAIRS, DELAYS, SONGS = 150, 40, 30
 IS_DESIGN = "--design" in sys.argv
@@ -43,7 +44,9 @@ def verdicts() -> None:
         "Another style": lambda one, two: one.style != two.style,
     }
     for title, related in relations.items():
-        found = [match(one.motion, two.motion) for one, two in pairs(PAIRS, related)]
+        found = [
+            match(partial_body(one.motion), partial_body(two.motion)) for one, two in pairs(PAIRS, related)
+        ]
         clear = np.array([each.likeness >= CLEAR_LIKENESS for each in found if each], bool)
         print(
             f"{title}, {PAIRS} pairs: {clear.sum()} the same dance, {(~clear).sum()} loosely alike, "

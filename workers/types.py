@@ -19,3 +19,8 @@ def ignore_progress(share: float) -> None:
 def portion(progress: Progress, done: int, total: int) -> Progress:
     """The `Progress` of one among some equal parts of the work."""
     return lambda share: progress((done + share) / total)
+
+
+def within(progress: Progress, start: float, stop: float) -> Progress:
+    """The `Progress` of the part of the work between two shares of it."""
+    return lambda share: progress(start + share * (stop - start))

@@ -74,11 +74,12 @@ class Scale:
         return f"{self(distance):.1f}{' ' * self.unit.isalpha()}{self.unit}"
 
 
-def joint_map(values: FloatArray, motion: Motion) -> dict[str, Any]:
+def joint_map(values: FloatArray, motion: Motion, factor: float = 1) -> dict[str, Any]:
     """Values (frames, joints) as JSON for a heat map: averaged over stretches of time, null where all NaN."""
     edges = np.unique(np.linspace(0, len(values), MAP_COLUMNS + 1).astype(int))
-    counts = np.add.reduceat(np.isfinite(values), edges[:-1])
-    means = np.add.reduceat(np.nan_to_num(values), edges[:-1]) / np.maximum(counts, 1)
+    stretches = np.split(values, edges[1:-1])
+    counts = np.array([np.isfinite(stretch).sum(axis=0) for stretch in stretches])
+    means = factor * np.array([np.nansum(stretch, axis=0) for stretch in stretches]) / np.maximum(counts, 1)
     rows = [[float(f"{mean:.3g}") for mean in row] for row in means.T]
     return {
         "joints": motion.skeleton.joints,

@@ -14,8 +14,8 @@ from workers.types import BoolArray, FloatArray, IntArray
 FOLDS = 5
 LEAST_FRAMES = 20
 SUBSEQUENCE_SECONDS = 4.0
-BLOCK_FRAMES = 2048
-SAMPLED_FRAMES = 8192
+BLOCK_FRAMES = 1024
+SAMPLED_FRAMES = 4096
 
 
 class Split(NamedTuple):
@@ -29,6 +29,7 @@ class Split(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Performance:
     motion: Motion
+    """It may be an opened one, which stays in storage."""
     frames: IntArray
     """The clip's frames that show the dancer. Each has a pose."""
     joints: IntArray
@@ -77,8 +78,13 @@ class Performance:
     @cached_property
     def observed(self) -> BoolArray:
         """Shape (frames, joints). Errors are measured on these points alone."""
-        observed = self.present if self.motion.filled is None else self.present & ~self.motion.filled
-        return observed[self.frames][:, self.joints]
+        return self.observed_at(slice(None))
+
+    def observed_at(self, part: IntArray | slice) -> BoolArray:
+        frames, filled = self.frames[part], self.motion.filled
+        return (self.present[frames] if filled is None else self.present[frames] & ~filled[frames])[
+            :, self.joints
+        ]
 
     @cached_property
     def height(self) -> float:
@@ -145,14 +151,16 @@ def shots_of(motion: Motion) -> list[slice]:
 
 def present_points(positions: FloatArray) -> BoolArray:
     """Shape (frames, joints): the points that are not missing."""
-    # Several times as fast as `all` along so short an axis.
-    return reduce(np.logical_and, map(np.isfinite, np.moveaxis(positions, 2, 0)))
+    present = np.empty(positions.shape[:2], bool)
+    for block in blocks(len(positions)):  # several times as fast as `all` along so short an axis
+        present[block] = reduce(np.logical_and, np.isfinite(positions[block]).transpose(2, 0, 1))
+    return present
 
 
 def observed_points(motion: Motion) -> BoolArray:
     """Shape (frames, joints): the points that are neither missing nor estimated."""
     present = present_points(motion.positions)
-    return present if motion.filled is None else present & ~motion.filled
+    return present if motion.filled is None else present & ~motion.filled[:]
 
 
 def without_estimates(motion: Motion) -> Motion:
@@ -162,14 +170,6 @@ def without_estimates(motion: Motion) -> Motion:
     positions = motion.positions.copy()
     positions[motion.filled] = np.nan
     return replace(motion, positions=positions, filled=None)
-
-
-def bridged_by_shot(motion: Motion, joints: IntArray) -> FloatArray:
-    """These joints' positions in every frame, as `bridged_at` gives them."""
-    chosen = replace(motion, positions=motion.positions.take(joints, axis=1))
-    return bridged_at(
-        chosen, present_points(chosen.positions), np.arange(motion.frames), np.arange(len(joints))
-    )
 
 
 def bridged_at(motion: Motion, present: BoolArray, frames: IntArray, joints: IntArray) -> FloatArray:
@@ -182,7 +182,7 @@ def bridged_at(motion: Motion, present: BoolArray, frames: IntArray, joints: Int
     for column in np.flatnonzero(lost.any(axis=0)):
         if not len(known := np.flatnonzero(present[:, joints[column]])):
             continue
-        at, path = frames[lost[:, column]], motion.positions[:, joints[column]]
+        at = frames[lost[:, column]]
         before, after = known.take(np.searchsorted(known, at) + np.array([[-1], [0]]), mode="clip")
         shots = np.searchsorted(motion.cuts, [before, after, at], "right")
         has_before, has_after = shots[:2] == shots[2]
@@ -191,7 +191,9 @@ def bridged_at(motion: Motion, present: BoolArray, frames: IntArray, joints: Int
             np.where(has_before > has_after, before, after),
         )
         share = ((at - ends[0]) / np.maximum(ends[1] - ends[0], 1)).clip(0, 1)[:, None]
-        positions[lost[:, column], column] = (1 - share) * path[ends[0]] + share * path[ends[1]]
+        edges, of_ends = np.unique(np.concatenate(ends), return_inverse=True)
+        start, stop = np.split(motion.positions[edges][:, joints[column]][of_ends], 2)
+        positions[lost[:, column], column] = (1 - share) * start + share * stop
     return positions
 
 

@@ -19,7 +19,6 @@ from workers.types import BoolArray, FloatArray, IntArray, Progress, ignore_prog
 # Positions say nothing of a bone's twist, so each joint is drawn this slightly towards not turning.
 STIFFNESS = 0.01
 RIGID_TOLERANCE = 0.01
-SHAPING_FRAMES = 4096
 
 
 class Node(NamedTuple):
@@ -85,7 +84,7 @@ def fit_rig(motion: Motion) -> Rig:
     names = [motion.skeleton.joints[joint] for joint in seen]
     bones = [(seen.index(a), seen.index(b)) for a, b in motion.skeleton.bones if a in seen and b in seen]
     shown = np.flatnonzero(present.any(axis=1))
-    frames = shown[spread(len(shown), SHAPING_FRAMES)]
+    frames = shown[spread(len(shown))]
     sample = _in_space(motion, present, frames, np.array(seen))
     nodes = _nodes(rigid_tree(motion.positions[frames][:, seen], bones, names), sample)
     targets = sample[:, [node.joint for node in nodes]]

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ import orjson
 
 from workers.errors import InputError
 from workers.motion.motion import Motion, Skeleton, cuts_within
+from workers.types import IntArray
 
 VERSION = 1
 ARRAY_TYPES = {"positions": "<f4", "image_points": "<f4", "filled": "?"}
@@ -22,7 +24,7 @@ Reader = Callable[[int, int], bytes]
 
 def motion_to_bytes(motion: Motion) -> bytes:
     arrays = {
-        name: np.ascontiguousarray(array, dtype)
+        name: np.ascontiguousarray(array[:], dtype)
         for name, dtype in ARRAY_TYPES.items()
         if (array := getattr(motion, name)) is not None
     }
@@ -44,7 +46,7 @@ def motion_to_bytes(motion: Motion) -> bytes:
 
 @dataclass(frozen=True)
 class StoredArray:
-    """Stands for an array of a stored motion, and reads only the frames that it is sliced for."""
+    """Stands for an array of a stored motion, and reads only the frames that it is indexed with."""
 
     read: Reader
     offset: int
@@ -58,16 +60,15 @@ class StoredArray:
     def frame_bytes(self) -> int:
         return self.dtype.itemsize * math.prod(self.shape[1:])
 
-    def __getitem__(self, part: slice) -> np.ndarray:
-        frames = range(len(self))[part]
+    def __getitem__(self, part: slice | IntArray) -> np.ndarray:
+        frames = np.arange(*part.indices(len(self))) if isinstance(part, slice) else part
         values = np.empty((len(frames), *self.shape[1:]), self.dtype)
-        at_once = max(READ_BYTES // (self.frame_bytes * frames.step or 1), 1)
-        for done in range(0, len(frames), at_once):
-            some = frames[done : done + at_once]
-            data = self.read(*(self.offset + frame * self.frame_bytes for frame in (some[0], some[-1] + 1)))
-            values[done : done + at_once] = np.frombuffer(data, self.dtype).reshape(-1, *self.shape[1:])[
-                :: some.step
-            ]
+        reads = (frames - frames[:1]) // max(READ_BYTES // (self.frame_bytes or 1), 1)
+        for start, stop in pairwise([*np.flatnonzero(np.diff(reads, prepend=1)), len(frames)]):
+            some = frames[start:stop]
+            first, last = int(some.min()), int(some.max())
+            data = self.read(*(self.offset + frame * self.frame_bytes for frame in (first, last + 1)))
+            values[start:stop] = np.frombuffer(data, self.dtype).reshape(-1, *self.shape[1:])[some - first]
         return values
 
 
@@ -86,7 +87,7 @@ def frames_of(motion: Motion, part: slice) -> Motion:
 
 
 def open_motion(read: Reader) -> Motion:
-    """A motion whose arrays stay in storage, and can only be sliced by frame. Its length costs no memory."""
+    """A motion whose arrays stay in storage, and can only be indexed by frame. Its length costs no memory."""
     opening = read(0, OPENING_BYTES)
     while b"\n" not in opening and (more := read(len(opening), 2 * len(opening))):
         opening += more

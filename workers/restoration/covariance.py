@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from workers.restoration.cues import Evidence, View
+from workers.restoration.cues import View
+from workers.restoration.evidence import Evidence
 from workers.types import FloatArray, IntArray
 
 Weights = dict[str, float]
@@ -22,23 +23,24 @@ class Covariance:
         self, evidence: Evidence, frames: IntArray, view: View, known: int, weights: Weights
     ) -> None:
         self.cues, self.known, self.weights = view.cues, known, weights
-        always, lately, likeness = (
-            np.hstack([cue * weights[f"{name} {term}"] for name, cue in view.cues.items()])
-            for term in ("always", "lately", "likeness")
-        )
-        norms = (likeness**2).sum(axis=1)
-        self.unlikeness = np.sqrt(
-            np.maximum(norms[:, None] + norms[:known] - 2 * likeness @ likeness[:known].T, 0)
-        )
+        cues, widths = np.hstack(list(view.cues.values())), [cue.shape[1] for cue in view.cues.values()]
+
+        def products(term: str) -> FloatArray:
+            weighted = cues * np.repeat([weights[f"{name} {term}"] for name in view.cues], widths)
+            return weighted @ weighted.T  # NumPy sees the symmetry, and does half the work
+
+        likeness = products("likeness")
+        norms = likeness.diagonal()
+        self.unlikeness = np.sqrt(np.maximum(norms[:, None] + norms[:known] - 2 * likeness[:, :known], 0))
         self.apart = np.abs(frames[:, None] - frames[:known]) / evidence.fps
         mirrored = frames >= evidence.frames
         self.unmirrored = mirrored[:, None] == mirrored[:known]
-        self.fading = np.exp(-self.apart / weights["lately_seconds"])
-        self.recent = lately @ lately[:known].T * self.fading
+        self.fading = _fall(self.apart / weights["lately_seconds"])
+        self.recent = products("lately")[:, :known] * self.fading
         self.momentum = weights["momentum"] * _matern(self.apart / weights["momentum_seconds"])
         self.kinship = weights["likeness"] + weights["unmirrored_likeness"] * self.unmirrored
         self.matrix = (
-            always @ always[:known].T
+            products("always")[:, :known]
             + _matern(self.unlikeness) * self.kinship
             + self.unmirrored * (self.momentum + self.recent)
         )
@@ -70,4 +72,9 @@ class Covariance:
 
 
 def _matern(distances: FloatArray) -> FloatArray:
-    return (1 + distances) * np.exp(-distances)
+    return (1 + distances) * _fall(distances)
+
+
+def _fall(distances: FloatArray) -> FloatArray:
+    """Numbers that underflow are very slow, and most frames of a long clip are that far apart."""
+    return np.exp(-np.minimum(distances, 50))

@@ -3,65 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
 
-from workers.motion.kinematics import best_rotations, looseness, opposites, stretchiness
-from workers.motion.motion import Motion
-from workers.motion.performance import bridge_gaps, present_points
-from workers.types import BoolArray, FloatArray, IntArray
+from workers.motion.kinematics import best_rotations
+from workers.restoration.evidence import Evidence, Moments
+from workers.types import FloatArray, IntArray
 
 TRUNK = ("left_hip", "right_hip", "left_shoulder", "right_shoulder")
 NEAR_JOINTS = 5
-LEAST_TRACKED_STRETCHINESS = 0.12
-
-
-@dataclass(frozen=True)
-class Evidence:
-    """A clip followed by its mirror image, from which a left arm learns what the right one does."""
-
-    positions: FloatArray
-    """Shape (2 × frames, joints, dimensions), with gaps bridged, as are the next three."""
-    velocities: FloatArray
-    accelerations: FloatArray
-    sways: FloatArray
-    """Each joint's offset from its own slower path."""
-    present: BoolArray
-    names: tuple[str, ...]
-    looseness: FloatArray
-    fps: float
-    is_tracked: bool
-    """Its bones change length, as they do when a tracker guesses each joint from a picture."""
-
-    @classmethod
-    def of(cls, motion: Motion) -> "Evidence":
-        names, bridged = motion.skeleton.joints, bridge_gaps(motion.positions)
-        twins, flip = opposites(names), np.r_[-1, np.ones(motion.dimensions - 1)]
-        present = present_points(motion.positions)
-        has_sides = twins != sorted(twins)
-
-        def doubled(values: FloatArray) -> FloatArray:
-            return np.concatenate([values, values[:, twins] * flip])
-
-        def smoothed(seconds: float, order: int = 0) -> FloatArray:
-            frames = max(seconds * motion.fps, 0.8)
-            centred = bridged - bridged.mean(axis=0)  # a truncated derivative filter leaks a little offset
-            return gaussian_filter1d(centred, frames, axis=0, order=order, mode="nearest")
-
-        return cls(
-            doubled(bridged),
-            doubled(smoothed(0.04, order=1)),
-            doubled(smoothed(0.06, order=2)),
-            doubled(smoothed(0.03) - smoothed(0.3)),
-            np.concatenate([present, present[:, twins] & has_sides]),
-            names,
-            looseness(motion.positions),
-            motion.fps,
-            stretchiness(motion.positions, motion.skeleton.bones, names) > LEAST_TRACKED_STRETCHINESS,
-        )
-
-    @property
-    def frames(self) -> int:
-        return len(self.positions) // 2
+SHAPING_FRAMES = 200
 
 
 @dataclass(frozen=True)
@@ -75,19 +24,16 @@ class View:
 
     @classmethod
     def of(
-        cls, evidence: Evidence, frames: IntArray, hidden: IntArray, visible: IntArray, turning: bool = True
+        cls, evidence: Evidence, moments: Moments, hidden: IntArray, visible: IntArray, turning: bool = True
     ) -> "View":
         near = _nearest(evidence, hidden, visible)
-        twins = np.intersect1d(np.array(opposites(evidence.names))[hidden], visible)
-        positions = evidence.positions[frames]
-        unturned = np.tile(np.eye(positions.shape[2]), (len(frames), 1, 1))
+        twins = np.intersect1d(evidence.twins[hidden], visible)
+        positions = moments.positions
+        unturned = np.tile(np.eye(positions.shape[2]), (len(positions), 1, 1))
         rotations = _facings(evidence, positions, near, visible) if turning else unturned
         origins = positions[:, near[:1]]
         pose = (positions - origins) @ rotations
-        velocities, accelerations, sways = (
-            values[frames] @ rotations
-            for values in (evidence.velocities, evidence.accelerations, evidence.sways)
-        )
+        velocities, accelerations, sways = (values @ rotations for values in moments[1:])
         cues = {
             "pose": pose[:, visible],
             "details": _whitened(pose[:, visible]),
@@ -108,7 +54,7 @@ class View:
 
 def visible_pose(evidence: Evidence, frames: IntArray, hidden: IntArray, visible: IntArray) -> FloatArray:
     """A view's first cue alone, for searching many frames."""
-    near, positions = _nearest(evidence, hidden, visible), evidence.positions[frames]
+    near, positions = _nearest(evidence, hidden, visible), evidence.positions(frames)
     pose = (positions[:, visible] - positions[:, near[:1]]) @ _facings(evidence, positions, near, visible)
     return pose.reshape(len(frames), -1)
 
@@ -122,8 +68,8 @@ def _facings(evidence: Evidence, positions: FloatArray, near: IntArray, visible:
     trunk = [joint for joint in visible if evidence.names[joint] in TRUNK]
     points = positions[:, trunk if len(trunk) >= 3 else near]
     centred = points - points.mean(axis=1, keepdims=True)
-    first_guess = best_rotations(centred[0], centred)
-    return best_rotations((centred @ first_guess).mean(axis=0), centred)
+    some = centred[:: len(centred) // SHAPING_FRAMES + 1]
+    return best_rotations((some @ best_rotations(some[0], some)).mean(axis=0), centred)
 
 
 def _standardised(values: FloatArray) -> FloatArray:

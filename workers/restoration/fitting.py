@@ -18,9 +18,10 @@ from workers.motion.motion import Motion
 from workers.motion.performance import Performance
 from workers.motion.reading import read_motions
 from workers.restoration.covariance import WEIGHTS, Covariance, Weights
-from workers.restoration.cues import Evidence, View
+from workers.restoration.cues import View
+from workers.restoration.evidence import Evidence
 from workers.restoration.inference import choose_examples
-from workers.restoration.rehearsal import hide, hiding_places
+from workers.restoration.rehearsal import hidden_with, hiding_places
 from workers.restoration.settings import LIMBS
 from workers.types import FloatArray, IntArray
 
@@ -55,21 +56,20 @@ class Exercise:
 
 
 def exercises(motion: Motion, rounds: int, rng: np.random.Generator) -> Iterator[Exercise]:
-    height = Performance.of(motion).height
+    height, whole = Performance.of(motion).height, Evidence.of(motion)
     for limb, joints in LIMBS.items():
         for start, stop in hiding_places(motion, limb, rounds, rng):
-            evidence, gap = Evidence.of(hide(motion, limb, start, stop)[0]), np.arange(start, stop)
-            scored = np.array([motion.skeleton.joints.index(joint) for joint in joints])
-            visible = np.flatnonzero(evidence.present[gap].all(axis=0))
-            examples = choose_examples(evidence, gap, scored, visible)
-            frames, known = np.r_[examples, gap], len(examples)
-            view, seen = (
-                View.of(evidence, frames, scored, visible),
-                evidence.positions[np.ix_(frames, scored)],
+            gap, scored = (
+                np.arange(start, stop),
+                np.array([motion.skeleton.joints.index(joint) for joint in joints]),
             )
-            seen[known:] = motion.positions[start:stop, scored]
-            truth = (seen - view.origins) @ view.rotations / height
-            yield Exercise(evidence, frames, known, view, truth - truth[:known].mean(axis=0))
+            with whole.hiding(slice(start, stop), hidden_with(motion, limb)) as evidence:
+                visible = np.flatnonzero(evidence.observed[gap].all(axis=0))
+                examples = choose_examples(evidence, gap, scored, visible)
+                frames, known = np.r_[examples, gap], len(examples)
+                view = View.of(evidence, evidence.moments(frames), scored, visible)
+            truth = (whole.positions(frames)[:, scored] - view.origins) @ view.rotations / height
+            yield Exercise(whole, frames, known, view, truth - truth[:known].mean(axis=0))
 
 
 def fit_weights(motions: Iterable[Motion], rounds: int = 1, steps: int = 30, seed: int = 0) -> Weights:

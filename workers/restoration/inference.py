@@ -9,7 +9,8 @@ from scipy.spatial.distance import cdist
 
 from workers.motion.kinematics import nearest_path
 from workers.restoration.covariance import WEIGHTS, Covariance
-from workers.restoration.cues import Evidence, View, visible_pose
+from workers.restoration.cues import View, visible_pose
+from workers.restoration.evidence import Evidence, Moments
 from workers.types import FloatArray, IntArray
 
 EXAMPLES_PER_SECOND = 12
@@ -24,15 +25,22 @@ def infer(evidence: Evidence, gap: IntArray, hidden: IntArray, visible: IntArray
     examples = choose_examples(evidence, gap, hidden, visible)
     # A tracker is unsure which way the trunk faces, and errs along the camera's axes, so its view counts too.
     views = (True, False) if evidence.is_tracked else (True,)
-    paths = [_paths(evidence, span, examples, hidden, visible, turning) for turning in views]
+    moments = evidence.moments(np.r_[examples, span])
+    paths = [_paths(evidence, moments, span, examples, hidden, visible, turning) for turning in views]
     return np.mean(paths, axis=0)[gap - span[0]]
 
 
 def _paths(
-    evidence: Evidence, span: IntArray, examples: IntArray, hidden: IntArray, visible: IntArray, turning: bool
+    evidence: Evidence,
+    moments: Moments,
+    span: IntArray,
+    examples: IntArray,
+    hidden: IntArray,
+    visible: IntArray,
+    turning: bool,
 ) -> FloatArray:
     frames, known, asked = np.r_[examples, span], slice(len(examples)), slice(len(examples), None)
-    view = View.of(evidence, frames, hidden, visible, turning)
+    view = View.of(evidence, moments, hidden, visible, turning)
     covariance = Covariance(evidence, frames, view, len(examples), WEIGHTS).matrix
     factor = cho_factor(covariance[known], check_finite=False)
 
@@ -42,15 +50,15 @@ def _paths(
         return (covariance[asked] @ weights).reshape(-1, *mean.shape) + mean
 
     origins, to_world = view.origins[asked], view.rotations[asked].transpose(0, 2, 1)
-    seen, moving = evidence.positions[np.ix_(frames, hidden)], evidence.velocities[np.ix_(frames, hidden)]
+    seen, moving = moments.positions[:, hidden], moments.velocities[:, hidden]
     positions = predict((seen - view.origins) @ view.rotations) @ to_world + origins
     velocities = predict(moving @ view.rotations) @ to_world
     speeds = np.linalg.norm(moving, axis=2)
-    usual_speed = np.linalg.norm(evidence.velocities[np.ix_(examples, visible)], axis=2).mean() + 1e-12
+    usual_speed = np.linalg.norm(moments.velocities[known, visible], axis=2).mean() + 1e-12
     paces = np.maximum(np.exp(predict(np.log(speeds / usual_speed + SLOW))), SLOW)
 
     # Join the gap's edges, and hold a joint steadiest where it should be slowest, as a planted foot is.
-    pinned = evidence.present[np.ix_(span, hidden)]
+    pinned = evidence.observed[np.ix_(span, hidden)]
     positions[pinned] = seen[asked][pinned]
     limits = (paces - SLOW) * usual_speed / (np.linalg.norm(velocities, axis=2) + 1e-12)
     velocities *= np.minimum(limits, 1)[..., None]
@@ -68,8 +76,8 @@ def _paths(
 
 def choose_examples(evidence: Evidence, gap: IntArray, hidden: IntArray, visible: IntArray) -> IntArray:
     """The frames to learn from: those nearest in time, then the most alike. A short gap needs fewer."""
-    usable = evidence.present[:, hidden].all(axis=1)
-    complete = usable & evidence.present[:, visible].all(axis=1)
+    usable = evidence.shows(hidden)
+    complete = usable & evidence.shows(visible)
     frames = np.flatnonzero(complete if complete.sum() > usable.sum() / 4 else usable)
     away = np.where(frames < evidence.frames, np.maximum(gap[0] - frames, frames - gap[-1]), evidence.frames)
     stride = max(1, min(round(evidence.fps / EXAMPLES_PER_SECOND), len(frames) // FEWEST_EXAMPLES))

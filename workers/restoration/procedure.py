@@ -48,10 +48,12 @@ def fill_and_count(
         "filled": int(filled.sum()),
         "missing": int((~present).sum()),
         "first_filled": float(filled.any(axis=1).argmax() / restored.fps),
-        "map": joint_map(np.where(present, 100.0 * filled, np.nan), restored),
+        "map": joint_map(np.where(present, np.float32(100) * filled, np.nan), restored),
     }
 
 
-def rehearse_limb(clip: Motion, limb: str, rounds: int, seed: int) -> list[Numbers]:
+def rehearse_limb(
+    clip: Motion, limb: str, rounds: int, seed: int, progress: Progress = ignore_progress
+) -> list[Numbers]:
     rng = np.random.default_rng([seed, list(LIMBS).index(limb)])
-    return [asdict(each) for each in rehearse(clip, limb, rounds, rng)]
+    return [asdict(each) for each in rehearse(clip, limb, rounds, rng, progress)]

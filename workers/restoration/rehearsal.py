@@ -1,15 +1,21 @@
 """Try restoration where the answer is known: hide a limb that was seen, and see how well it comes back."""
 
+from bisect import bisect
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 
 from workers.motion.marking import hanging_from
 from workers.motion.motion import Motion
-from workers.motion.performance import observed_points, present_points, without_estimates
+from workers.motion.performance import observed_points, present_points, shots_of
+from workers.motion.storage import frames_of
 from workers.motion.video.overlay import placed_in_video
-from workers.restoration.filling import Gap, fill_gaps
+from workers.restoration.evidence import Evidence
+from workers.restoration.filling import Gap, estimate
 from workers.restoration.settings import LIMBS
+from workers.types import FloatArray, IntArray, Progress, ignore_progress
 
 HIDDEN_SECONDS = 1.0
 
@@ -27,16 +33,18 @@ class Rehearsal:
     linear: float
 
 
-def rehearse(motion: Motion, limb: str, rounds: int, rng: np.random.Generator) -> list[Rehearsal]:
+def rehearse(
+    motion: Motion, limb: str, rounds: int, rng: np.random.Generator, progress: Progress = ignore_progress
+) -> list[Rehearsal]:
     """Hide a limb for a second, at up to `rounds` moments when it was seen. Hands and toes are not scored."""
-    rehearsals = []
-    for start, stop in hiding_places(motion, limb, rounds, rng):
+    rehearsals, places = [], hiding_places(motion, limb, rounds, rng)
+    for done, ((start, stop), poses) in enumerate(zip(places, _restored(motion, limb, places), strict=True)):
+        progress(done / len(places))
         scored = [motion.skeleton.joints.index(joint) for joint in LIMBS[limb]]
         truth = motion.positions[start - 1 : stop + 1, scored]
-        restored = hide_and_restore(motion, limb, start, stop).positions[start:stop, scored]
         errors = [
-            float(np.linalg.norm(estimate - truth[1:-1], axis=2).mean())
-            for estimate in (restored, np.linspace(truth[0], truth[-1], len(truth))[1:-1])
+            float(np.linalg.norm(guess - truth[1:-1], axis=2).mean())
+            for guess in (poses[:, scored], np.linspace(truth[0], truth[-1], len(truth))[1:-1])
         ]
         if np.isfinite(errors).all():
             rehearsals.append(Rehearsal(limb, start, stop, start / motion.fps, *errors))
@@ -48,9 +56,8 @@ def hiding_places(motion: Motion, limb: str, rounds: int, rng: np.random.Generat
     length = max(1, round(HIDDEN_SECONDS * motion.fps))
     if motion.frames < 3 * length or not all(joint in motion for joint in LIMBS[limb]):
         return []
-    seen = observed_points(motion)[:, [motion.skeleton.joints.index(joint) for joint in LIMBS[limb]]].all(
-        axis=1
-    )
+    joints = [motion.skeleton.joints.index(joint) for joint in LIMBS[limb]]
+    seen = observed_points(motion)[:, joints].all(axis=1)
     seen &= ~np.isin(np.arange(motion.frames), motion.cuts)  # a line across a cut is no fair rival
     starts = np.flatnonzero(np.lib.stride_tricks.sliding_window_view(seen, length + 2).all(axis=1)) + 1
     return [
@@ -59,17 +66,29 @@ def hiding_places(motion: Motion, limb: str, rounds: int, rng: np.random.Generat
     ]
 
 
-def hide(motion: Motion, limb: str, start: int, stop: int) -> tuple[Motion, Gap]:
-    """With all that hangs from the limb, since a hand or a toe would give it away."""
-    gap = Gap(start, stop, np.array(hanging_from(LIMBS[limb], motion.skeleton, motion.positions)))
-    damaged = replace(motion, positions=without_estimates(motion).positions.copy(), filled=None)
-    damaged.positions[start:stop, gap.joints] = np.nan
-    return damaged, gap
+def hidden_with(motion: Motion, limb: str) -> IntArray:
+    """All that hangs from the limb, since a hand or a toe would give it away."""
+    return np.array(hanging_from(LIMBS[limb], motion.skeleton, motion.positions))
+
+
+def _restored(motion: Motion, limb: str, places: list[tuple[int, int]]) -> Iterator[FloatArray]:
+    """The poses of each place in turn, with the limb hidden there alone and then filled in."""
+    shots = shots_of(motion)
+    evidence_of = cache(lambda number: Evidence.of(frames_of(motion, shots[number])))
+    for start, stop in places:
+        number = bisect(motion.cuts, start)
+        gap = Gap(start - shots[number].start, stop - shots[number].start, hidden_with(motion, limb))
+        with evidence_of(number).hiding(slice(gap.start, gap.stop), gap.joints) as evidence:
+            _, poses = estimate(evidence, [gap])
+        yield poses
 
 
 def hide_and_restore(motion: Motion, limb: str, start: int, stop: int) -> Motion:
-    damaged, gap = hide(motion, limb, start, stop)
-    positions = fill_gaps(damaged, [gap])
-    filled = present_points(positions) & ~present_points(damaged.positions)
-    in_video = placed_in_video(damaged, positions, filled)
-    return replace(motion, positions=positions, filled=filled, image_points=in_video)
+    """What was observed, with one rehearsal's limb in place of the real one."""
+    (poses,) = _restored(motion, limb, [(start, stop)])
+    observed = observed_points(motion)
+    positions, filled = np.where(observed[..., None], motion.positions, np.nan), np.zeros_like(observed)
+    positions[start:stop], hidden = poses, hidden_with(motion, limb)
+    filled[start:stop, hidden] = present_points(poses)[:, hidden]
+    shown = replace(motion, positions=positions, filled=filled)
+    return replace(shown, image_points=placed_in_video(shown, positions, filled))

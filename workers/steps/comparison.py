@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -23,10 +24,12 @@ from workers.motion.findings import (
 from workers.motion.motion import Motion
 from workers.motion.retiming import Retiming
 from workers.plots import Plot, level_line, new_figure
-from workers.steps.differences import largest_differences
+from workers.steps.differences import largest_differences, worst_moments
 from workers.steps.lateness import NOTICEABLE_SECONDS, in_words, lateness
 from workers.steps.music_offset import music_offsets, sound_of_video
 from workers.steps.passages import CLEAR_LIKENESS
+from workers.steps.tracks import partial_body
+from workers.types import Progress, ignore_progress, within
 
 if TYPE_CHECKING:
     from workers.steps.alignment import Alignment
@@ -64,12 +67,19 @@ class Comparison(Result):
         return plots(self.numbers, "the other")
 
 
-def compare(clip: Motion, other: Motion, *, sounds: tuple[Heard, Heard] = (None, None)) -> Comparison:
+def compare(
+    clip: Motion,
+    other: Motion,
+    *,
+    sounds: tuple[Heard, Heard] = (None, None),
+    progress: Progress = ignore_progress,
+) -> Comparison:
     """Find the passage that two performances share, and say how the other's differs in timing and pose.
 
     Both have positions of shape (frames, joints, 3), or both of shape (frames, joints, 2). They may differ in
     length, frame rate and units, and must share four joints by name. `sounds` are the two videos' paths, or
     sounds that start with the clips; if their music is the same, lateness is measured against it.
+    `progress` is called with the share of the work that is done.
 
     The result's `motion` has the shared joints, and the frames and units of `clip`. Clips that are not the
     same dance, or whose limbs are not named, are matched from their first frames to their last.
@@ -82,9 +92,10 @@ def compare(clip: Motion, other: Motion, *, sounds: tuple[Heard, Heard] = (None,
         raise InputError("One clip is 2D and the other 3D; choose two of the same kind.")
     one, two = map(_sound, sounds)
     offsets = music_offsets(one, two) if one and two else []
-    can_tell = shows_limbs(clip, other)
-    matching = match(clip, other, offsets) if can_tell else None
-    alignment = align_performances(clip, other, matching)
+    bodies = partial_body(clip), partial_body(other)
+    can_tell = shows_limbs(*bodies)
+    matching = match(*bodies, offsets, within(progress, 0.1, 0.7)) if can_tell else None
+    alignment = align_performances(clip, other, matching, within(progress, 0.7, 1))
     numbers = {"same_dance": bool(matching) if can_tell else None, "same_music": bool(offsets)}
     numbers |= _distances(alignment) | (_lessons(matching) if matching else {})
     return Comparison(alignment.aligned, numbers)
@@ -101,42 +112,58 @@ def _sound(heard: Heard) -> Sound | None:
 
 def _distances(alignment: "Alignment") -> Numbers:
     reference = alignment.reference
-    differences, size = reference.on_clip(alignment.differences), size_of(reference)
-    joints = np.array(reference.motion.skeleton.joints)
+    differences, size = alignment.differences, size_of(reference)
+    joints = np.array(reference.names)
     body = np.array([not FACE.fullmatch(joint) for joint in joints])
-    seen = body & np.isfinite(differences).any(axis=0)
+    is_known = np.isfinite(differences)
+    sums, counts = differences.sum(axis=0, dtype=float, where=is_known), is_known.sum(axis=0)
+    seen = body & (counts > 0)
     if not seen.any():
         raise InputError(
             "The clips have no observed joints in common; compare captures, not reconstructions."
         )
     seconds = reference.frames / reference.motion.fps
     timing = np.column_stack([seconds, alignment.matched_seconds, alignment.pace])
-    heat = joint_map(differences[:, body] * Scale.of(size).factor, reference.motion)
-    means = np.nanmean(differences[:, seen], axis=0)
+    heat = joint_map(differences, reference.motion, Scale.of(size).factor)
+    means = sums[seen] / counts[seen]
     return size | {
-        "difference": float(np.nanmean(differences)),
+        "difference": float(sums.sum() / counts.sum()),
         "evenly_stretched": alignment.evenly_stretched,
         "by_joint": list(zip(joints[seen].tolist(), means.tolist(), strict=True)),
         "timing": timing[:: len(timing) // TIMING_POINTS + 1].round(3).tolist(),
-        "map": heat | {"joints": joints[body].tolist()},
+        "map": heat | {"joints": joints[body].tolist(), "rows": list(compress(heat["rows"], body))},
     }
 
 
 def _lessons(matching: "Matching") -> Numbers:
     """What a pupil is told."""
-    seconds, other_seconds = matching.seconds, matching.other_seconds
-    differences = [
-        moment | {key: round(moment[key] + float(seconds[0]), 3) for key in moment if key.endswith("seconds")}
-        for moment in largest_differences(*matching.directions, matching.mirrored)
+    seconds, other_seconds, pieces = matching.seconds, matching.other_seconds, matching.pieces
+    moments = [
+        moment
+        | {
+            key: round(moment[key] + float(seconds[piece.start]), 3)
+            for key in moment
+            if key.endswith("seconds")
+        }
+        for piece in pieces
+        for moment in worst_moments(*(each[..., piece] for each in matching.directions), matching.mirrored)
     ]
-    return lateness(seconds, other_seconds, matching.music_offset) | {
+    own, others = (
+        np.concatenate([each[piece] - each[piece].mean() for piece in pieces])
+        for each in (seconds, other_seconds)
+    )
+    return lateness(seconds, other_seconds, pieces, matching.music_offset) | {
         "passage": seconds[[0, -1]].round(3).tolist(),
         "other_passage": other_seconds[[0, -1]].round(3).tolist(),
-        "time_taken": round(float(np.polyfit(seconds, other_seconds, 1)[0]), 3),
+        "pieces": [
+            [*seconds[piece][[0, -1]].round(3).tolist(), *other_seconds[piece][[0, -1]].round(3).tolist()]
+            for piece in pieces
+        ],
+        "time_taken": round(float(own @ others / (own @ own or 1)), 3),
         "likeness": round(matching.likeness, 3),
         "mirrored": matching.mirrored,
         "music_offset": matching.music_offset,
-        "differences": differences,
+        "differences": largest_differences(moments),
     }
 
 
@@ -172,7 +199,8 @@ def timing_in_words(numbers: Numbers) -> str:
     if delay is None:
         change = numbers["time_taken"] - 1
         if abs(change) < LEAST_TEMPO_CHANGE:
-            return "takes as long as the first, at an uneven pace"
+            is_edited = len(numbers.get("pieces", ())) > 1
+            return "takes as long as the first" + (" from cut to cut" if is_edited else ", at an uneven pace")
         return f"takes {abs(change):.0%} {'longer' if change > 0 else 'less time'} than the first"
     if abs(delay) >= NOTICEABLE_SECONDS:
         return f"is {in_words(delay)}" + (
@@ -191,7 +219,7 @@ def summarise(numbers: Numbers) -> dict[str, Any]:
         | {key: scale(numbers[key]) for key in ("difference", "evenly_stretched")}
         | {key: numbers.get(key) for key in told}
         | {"delay_seconds": numbers.get("delay"), "music_offset_seconds": numbers.get("music_offset")}
-        | {key: numbers.get(key, []) for key in ("off_time", "differences")}
+        | {key: numbers.get(key, []) for key in ("pieces", "off_time", "differences")}
     )
 
 
@@ -241,6 +269,9 @@ def retimed(numbers: Numbers, retiming: Retiming) -> Numbers:
     moved = numbers | {"timing": timing, "map": retiming.along(numbers["map"], "edges")}
     if "passage" in numbers:
         moved |= {key: list(remaining(numbers[key])) for key in ("differences", "off_time")}
+        moved["pieces"] = [
+            [*map(retiming.seconds, piece[:2]), *piece[2:]] for piece in numbers.get("pieces", ())
+        ]
         moved["passage"] = [retiming.seconds(seconds) for seconds in numbers["passage"]]
     if "lateness" in numbers:
         moved["lateness"] = retiming.along(numbers["lateness"], "seconds")

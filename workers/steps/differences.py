@@ -26,12 +26,16 @@ class Measure(NamedTuple):
     """For each frame, the other's angle less the first dancer's; NaN where either is not seen."""
 
 
-def largest_differences(first: FloatArray, other: FloatArray, mirrored: bool) -> list[dict[str, Any]]:
+def worst_moments(first: FloatArray, other: FloatArray, mirrored: bool) -> list[dict[str, Any]]:
     """From the `directions` of matched frames, NaN where unseen. Times count from the first of those frames.
 
-    Each is about another part of the body. If the other was `mirrored` to match, her own sides are named.
+    If the other was `mirrored` to match, her own sides are named.
     """
-    moments = [moment for measure in _measures(first, other, mirrored) if (moment := _worst_moment(measure))]
+    return [moment for measure in _measures(first, other, mirrored) if (moment := _worst_moment(measure))]
+
+
+def largest_differences(moments: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """Each is about another part of the body."""
     by_part: dict[str, dict[str, Any]] = {}
     for moment in sorted(moments, key=lambda moment: -moment["degrees"]):
         by_part.setdefault(moment["part"], moment)

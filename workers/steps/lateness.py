@@ -14,22 +14,27 @@ STEADY_SECONDS = 0.15
 POINTS = 500
 
 
-def lateness(seconds: FloatArray, other_seconds: FloatArray, music_offset: float | None) -> dict[str, Any]:
-    """From matched moments at `RATE`. By the music if there is an offset, and else by the clips' own clocks.
+def lateness(
+    seconds: FloatArray, other_seconds: FloatArray, pieces: list[slice], music_offset: float | None
+) -> dict[str, Any]:
+    """From a matching's moments. By the music if there is an offset, and else by the clips' own clocks.
 
-    `delay` is the usual lateness, and None where the two drift apart with no music to say who is right.
+    `delay` is the usual lateness. With no music to say who is right, it is None where the two drift apart
+    or a cut breaks the clock.
     """
     from scipy.ndimage import median_filter, uniform_filter1d
 
     # In a held pose any moment matches any other, and the median passes over what warping makes of that.
-    late = median_filter(other_seconds - seconds - (music_offset or 0), RATE + 1, mode="reflect")
-    late = uniform_filter1d(late, RATE // 3)
+    behind = other_seconds - seconds - (music_offset or 0)
+    medians = (median_filter(behind[piece], RATE + 1, mode="reflect") for piece in pieces)
+    late = np.concatenate([uniform_filter1d(each, RATE // 3) for each in medians])
     delay = float(np.median(late))
     if music_offset is None:
-        is_steady = np.quantile(np.abs(late - delay), 0.8) <= STEADY_SECONDS
+        is_steady = len(pieces) == 1 and np.quantile(np.abs(late - delay), 0.8) <= STEADY_SECONDS
         return {"delay": round(delay, 3) if is_steady else None, "off_time": []}
     signs = np.sign(late) * (np.abs(late) >= NOTICEABLE_SECONDS)
-    stretches = np.split(np.arange(len(late)), np.flatnonzero(np.diff(signs)) + 1)
+    edges = np.union1d(np.flatnonzero(np.diff(signs)) + 1, [piece.start for piece in pieces])
+    stretches = np.split(np.arange(len(late)), edges[1:])
     stride = len(late) // POINTS + 1
     return {
         "delay": round(delay, 3),

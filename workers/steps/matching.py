@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise, product
 
 import numpy as np
 
-from workers.motion.motion import Motion
-from workers.motion.skeletons import opposite
 from workers.steps.distances import align
-from workers.steps.passages import CLEAR_LIKENESS, Passage, shared_passage
-from workers.steps.tracks import TRACK_RATE, directions, partial_body, track, unseen_bones
-from workers.style.body import RATE, Body
-from workers.types import FloatArray
+from workers.steps.passages import CLEAR_LIKENESS, SharedPassage, shared_passage
+from workers.steps.tracks import TRACK_RATE, directions, track, unseen_bones
+from workers.style.body import NOSE, OTHER_SIDE, RATE, Body
+from workers.style.body import mirrored as mirror_image
+from workers.types import FloatArray, IntArray, Progress, ignore_progress, portion
 
 LEAST_BONES = 4
 MIRROR_MARGIN = 1.25
 """By how much a mirror image must fit better, since many dances do everything to both sides."""
 MOST_OFFSETS = 8
+SECTION_SECONDS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,68 +26,70 @@ class Matching:
     """The shared passage in the first performance, at `RATE`."""
     other_seconds: FloatArray
     """The matching moments of the other."""
+    pieces: list[slice]
+    """Of those moments. Between one and the next, a video's cut leaves something out."""
     directions: tuple[FloatArray, FloatArray]
     """Of each dancer's bones at those moments; NaN where unseen."""
-    other: Motion
-    """Mirrored, if she dances to the other side."""
     mirrored: bool
+    """The other dances to the other side."""
     music_offset: float | None
     """How much later the music comes in the other, if both dance the passage to the same part of it."""
     likeness: float
 
 
-def shows_limbs(first: Motion, second: Motion) -> bool:
-    seen = [~unseen_bones(partial_body(motion)).all(axis=1) for motion in (first, second)]
+def shows_limbs(first: Body, second: Body) -> bool:
+    seen = [~unseen_bones(body).all(axis=1) for body in (first, second)]
     return bool((seen[0] & seen[1]).sum() >= LEAST_BONES)
 
 
-def match(first: Motion, second: Motion, music_offsets: Sequence[float] = ()) -> Matching | None:
+def match(
+    first: Body, second: Body, music_offsets: Sequence[float] = (), progress: Progress = ignore_progress
+) -> Matching | None:
     """None if they are not the same dance."""
-    sides = (second, reflection(second))
-    bodies = [_with_same_limbs(partial_body(first), partial_body(side)) for side in sides]
+    reflected = replace(second, points=mirror_image(second.points), missing=second.missing[OTHER_SIDE[:NOSE]])
+    bodies = [_with_same_limbs(first, side) for side in (second, reflected)]
     tracks = [(track(one), track(other)) for one, other in bodies]
-    for offsets in (music_offsets[:MOST_OFFSETS], [None]):
-        found: list[tuple[Passage, bool, float | None]] = [
-            (passage, mirrored, offset)
-            for mirrored in (False, True)
-            for offset in offsets
-            if (passage := shared_passage(*tracks[mirrored], offset))
-            and (not mirrored or passage.likeness >= CLEAR_LIKENESS)
-        ]
-        if found:
+    cuts = [cut / RATE for cut in first.cuts], [cut / RATE for cut in second.cuts]
+    ways = list(product([*music_offsets[:MOST_OFFSETS], None], (False, True)))
+    found: list[tuple[SharedPassage, bool, float | None]] = []
+    for done, (offset, mirrored) in enumerate(ways):
+        if offset is None and any(by_music is not None for *_, by_music in found):
             break
-    else:
+        passage = shared_passage(*tracks[mirrored], offset, cuts, portion(progress, done, len(ways)))
+        if passage and (not mirrored or passage.likeness >= CLEAR_LIKENESS):
+            found.append((passage, mirrored, offset))
+    if not found:
         return None
     passage, mirrored, offset = max(found, key=lambda each: each[0].evidence / MIRROR_MARGIN ** each[1])
-    ends = (passage.moments[[0, -1]] * RATE).round().astype(int)
-    ends[1] += RATE // TRACK_RATE
-    parts = [slice(*each) for each in ends.T]
-    one, other = (track(body, RATE)[part] for body, part in zip(bodies[mirrored], parts, strict=True))
-    matched = ends[0, 1] + align(one, other)
+    one, other = (track(body, RATE) for body in bodies[mirrored])
+    pieces = [_finely(one, other, piece, *bodies[mirrored]) for piece in passage.pieces]
+    frames, matched = (np.concatenate(each) for each in zip(*pieces, strict=True))
     pointing, other_pointing = (
         np.where(unseen_bones(body), np.nan, directions(body)[0]) for body in bodies[mirrored]
     )
     return Matching(
-        (ends[0, 0] + np.arange(len(one))) / RATE,
+        frames / RATE,
         matched / RATE,
-        (pointing[..., parts[0]], other_pointing[..., matched.round().astype(int)]),
-        sides[mirrored],
+        [slice(*ends) for ends in pairwise(accumulate((len(own) for own, _ in pieces), initial=0))],
+        (pointing[..., frames], other_pointing[..., matched.round().astype(int)]),
         mirrored,
         offset,
         passage.likeness,
     )
 
 
-def reflection(motion: Motion) -> Motion:
-    """The same dance to the other side."""
-    joints = motion.skeleton.joints
-    names = tuple(twin if (twin := opposite(joint)) in joints else joint for joint in joints)
-    return replace(
-        motion,
-        positions=motion.positions * np.array([-1, 1, 1][: motion.dimensions], motion.positions.dtype),
-        skeleton=replace(motion.skeleton, joints=names),
-        history=(*motion.history, "Mirrored, to match another performance."),
-    )
+def _finely(
+    one: FloatArray, other: FloatArray, moments: FloatArray, *bodies: Body
+) -> tuple[IntArray, FloatArray]:
+    """A piece's frames at `RATE`, and the other's that match. A long one is warped a section at a time."""
+    pairs = (moments * RATE).round().astype(int)
+    stop = [
+        min([last + RATE // TRACK_RATE, body.points.shape[2], *(cut for cut in body.cuts if cut > last)])
+        for last, body in zip(pairs[-1], bodies, strict=True)
+    ]
+    corners = [*pairs[:: SECTION_SECONDS * TRACK_RATE], stop]
+    matched = [j + align(one[i:next_i], other[j:next_j]) for (i, j), (next_i, next_j) in pairwise(corners)]
+    return np.arange(pairs[0, 0], stop[0]), np.concatenate(matched)
 
 
 def _with_same_limbs(one: Body, other: Body) -> tuple[Body, Body]:

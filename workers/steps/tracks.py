@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from workers.motion.motion import Motion
-from workers.motion.performance import bridged_by_shot, observed_points
+from workers.motion.performance import blocks, bridged_at, present_points
 from workers.motion.skeletons import LIMB_JOINTS
 from workers.style.body import (
     HALF_HIPS,
@@ -51,14 +51,15 @@ FACING_SECONDS, SMOOTHING_SECONDS = 0.5, 0.1
 
 def partial_body(motion: Motion) -> Body:
     """Whichever limb points the clip shows, at their own size. The others are NaN."""
-    points = np.full((motion.dimensions, STAGE + 1, motion.frames), np.nan)
-    missing = np.ones((NOSE, motion.frames), bool)
-    present = [number for number, joint in enumerate(LIMB_JOINTS) if joint in motion]
-    columns = [motion.skeleton.joints.index(LIMB_JOINTS[number]) for number in present]
-    points[:, present] = bridged_by_shot(motion, np.array(columns, int)).T
-    missing[present] = ~observed_points(motion)[:, columns].T
+    shown = [number for number, joint in enumerate(LIMB_JOINTS) if joint in motion]
+    joints = np.array([motion.skeleton.joints.index(LIMB_JOINTS[number]) for number in shown], int)
+    present, missing = present_points(motion.positions), np.ones((NOSE, motion.frames), bool)
+    missing[shown] = ~(present if motion.filled is None else present & ~motion.filled[:])[:, joints].T
+    by_frame = np.full((motion.frames, motion.dimensions, STAGE + 1), np.nan, np.float32)
+    for block in blocks(motion.frames):
+        by_frame[block, :, shown] = bridged_at(motion, present, np.r_[block], joints).transpose(0, 2, 1)
     times = np.arange(max(round(motion.seconds * RATE), 1)) * motion.fps / RATE
-    points = resample(points, times, motion.fps, motion.cuts)
+    points = resample(by_frame.transpose(1, 2, 0), times, motion.fps, motion.cuts)
     return Body(points, missing[:, times.astype(int)], cuts_among(times, motion.cuts))
 
 

@@ -4,7 +4,7 @@ A step takes one frame of each track, or one of either and two of the other. So 
 above it and NumPy does it whole: nothing compiles, and the web process can search.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -37,35 +37,6 @@ def occurrences(query: FloatArray, track: FloatArray, barriers: BoolArray) -> tu
             np.maximum(best, other, out=best)
         earlier_sums, earlier_starts, sums, starts, previous = sums, starts, best + row, origins, row
     return sums / len(query), starts
-
-
-def shared_path(gains: Iterable[FloatArray], rows: int, columns: int) -> tuple[IntArray, float]:
-    """The path through a table, given row by row, whose gains have the greatest sum; and that sum.
-
-    Its shape is (pairs, 2), and it is empty if no gain is positive.
-    """
-    steps = ((0, 0), (1, 1), (1, 2), (2, 1))
-    moves = np.zeros((rows, columns), np.int8)
-    sums = earlier_sums = previous = np.full(columns, NEVER)
-    most, end = 0.0, (0, 0)
-    for i, row in enumerate(gains):
-        # A frame that is stepped over counts half, whichever track it is in, so neither pace is favoured.
-        choices = np.stack(
-            [
-                np.zeros_like(row),
-                _shifted(sums, 1, NEVER),
-                _shifted(sums, 2, NEVER) + _shifted(row, 1, 0) / 2 - UNEVEN,
-                _shifted(earlier_sums, 1, NEVER) + previous / 2 - UNEVEN,
-            ]
-        )
-        moves[i] = choices.argmax(axis=0)
-        earlier_sums, sums, previous = sums, choices.max(axis=0) + row, row
-        if sums.max() > most:
-            most, end = float(sums.max()), (i, int(sums.argmax()))
-    path = [end] if most else []
-    while path and (move := moves[path[-1]]):
-        path.append((path[-1][0] - steps[move][0], path[-1][1] - steps[move][1]))
-    return np.array(path[::-1], int).reshape(-1, 2), most
 
 
 def likenesses(first: FloatArray, second: FloatArray) -> Iterator[FloatArray]:

@@ -52,7 +52,8 @@ def test_an_opened_motion_reads_only_about_the_frames_that_are_asked_for(awkward
     opened = open_motion(lambda start, stop: sizes.append(stop - start) or data[start:stop])
     sizes.clear()
     some = frames_of(opened, part)
+    assert sum(sizes) <= len(data) * (part.step or 1) * some.frames / awkward.frames
     np.testing.assert_array_equal(some.positions, awkward.positions[part])
     np.testing.assert_array_equal(some.filled, awkward.filled[part])
+    np.testing.assert_array_equal(opened.positions[np.array([25, 3, 3, 4])], awkward.positions[[25, 3, 3, 4]])
     assert max(sizes, default=0) <= 3000
-    assert sum(sizes) <= len(data) * (part.step or 1) * some.frames / awkward.frames

@@ -2,15 +2,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter1d
 
 from workers.errors import InputError
 from workers.motion.motion import Skeleton
 from workers.motion.performance import bridge_gaps
 from workers.motion.reading import read_motions
 from workers.motion.synthetic import synthetic_dance
-from workers.restoration.cues import Evidence
+from workers.restoration.evidence import Evidence
 from workers.restoration.filling import fill
-from workers.restoration.rehearsal import LIMBS, rehearse
+from workers.restoration.rehearsal import LIMBS, hide_and_restore, rehearse
 
 DANCE = synthetic_dance("Kick", 0, 0, seconds=12)
 SHOULDER, ELBOW, WRIST = (
@@ -106,6 +107,34 @@ def test_earlier_estimates_are_made_again_or_else_kept():
     np.testing.assert_array_equal(restored.filled, bridged.filled)
     np.testing.assert_array_equal(restored.positions[:, 0], bridged.positions[:, 0])
     assert error(restored.positions) < error(bridged.positions)
+
+
+def test_movement_at_a_few_frames_is_that_of_filtering_the_whole_clip():
+    frames = np.array([0, 3, 200, DANCE.frames - 1])
+    moments = Evidence.of(DANCE).moments(np.r_[frames, DANCE.frames + frames])
+
+    def smoothed(seconds, order=0):
+        around = DANCE.positions[:, None] - DANCE.positions[frames]
+        return gaussian_filter1d(around, seconds * DANCE.fps, 0, order, mode="nearest")[frames, range(4)]
+
+    for values, expected in zip(
+        moments[1:], (smoothed(0.04, 1), smoothed(0.06, 2), smoothed(0.03) - smoothed(0.3)), strict=True
+    ):
+        np.testing.assert_allclose(values[:4], expected, atol=1e-6)
+        np.testing.assert_allclose(values[4:, WRIST + 1], expected[:, WRIST] * [-1, 1, 1], atol=1e-6)
+
+
+def test_a_rehearsal_knows_nothing_of_what_it_hides_and_leaves_no_trace():
+    gappy = without(slice(95, 100), WRIST)
+    misled = replace(gappy, positions=gappy.positions.copy())
+    misled.positions[100:130, [ELBOW, WRIST]] += 5
+    restored, other = (hide_and_restore(each, "left arm", 100, 130) for each in (gappy, misled))
+    np.testing.assert_array_equal(restored.positions, other.positions)
+    assert restored.filled.sum() == 60
+    evidence = Evidence.of(gappy)
+    with evidence.hiding(slice(100, 130), np.array([ELBOW, WRIST])):
+        pass
+    np.testing.assert_array_equal(evidence.motion.positions, Evidence.of(gappy).motion.positions)
 
 
 def test_an_empty_clip_is_refused():

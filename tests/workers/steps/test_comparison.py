@@ -3,15 +3,15 @@ from dataclasses import replace
 import av
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from workers.audio.sound import Sound
 from workers.motion.motion import Skeleton
 from workers.motion.retiming import Retiming
-from workers.motion.skeletons import COCO_JOINTS
+from workers.motion.skeletons import COCO_JOINTS, opposite
 from workers.motion.synthetic import synthetic_dance
 from workers.steps.comparison import compare, retimed
-from workers.steps.matching import reflection
 from workers.steps.music_offset import music_offsets, sound_of_video
 
 FPS, RATE = 60, 16_000
@@ -111,7 +111,13 @@ def test_a_difference_is_told_in_degrees_whatever_the_size_and_side():
     (told,) = compare(with_left_arm_lowered(-30), DANCE).differences
     assert told["text"] == "left arm about 30° lower"
     assert 3.5 < told["start_seconds"] < told["seconds"] < told["stop_seconds"] < 6.5
-    mirrored = compare(with_left_arm_lowered(-30), reflection(DANCE))
+    reflection = DANCE.positions[:, [COCO_JOINTS.index(opposite(joint)) for joint in COCO_JOINTS]] * [
+        -1,
+        1,
+        1,
+    ]
+    mirrored = compare(with_left_arm_lowered(-30), replace(DANCE, positions=reflection))
+    assert np.nanmedian(np.abs(mirrored.motion["right_wrist"] - 1.5 * DANCE["right_wrist"])) < 0.02
     assert (mirrored.summary["mirrored"], mirrored.differences[0]["text"]) == (
         True,
         "right arm about 30° lower",
@@ -126,6 +132,43 @@ def test_a_changing_tempo_is_followed_at_another_size_and_facing():
     assert len(seconds) > 9.5 * FPS
     np.testing.assert_allclose(np.interp(matched, SECONDS, when), seconds, atol=0.1)
     assert result.summary["difference"] < result.summary["evenly_stretched"] / 5
+
+
+def without_repeats(seconds):
+    """Synthetic: each joint drifts off the step in its own way, so that every moment is like no other."""
+    dance = synthetic_dance("Kick", 0, 0, seconds=seconds, fps=FPS)
+    drift = gaussian_filter1d(np.random.default_rng(0).normal(size=dance.positions.shape), FPS / 4, axis=0)
+    drift[:, [5, 6, 11, 12]] = 0
+    return replace(dance, positions=dance.positions + 0.15 * drift / drift.std())
+
+
+@pytest.mark.parametrize("left_out", [1, 5])
+@pytest.mark.parametrize("order", [1, -1], ids=["second", "first"])
+def test_the_match_leaps_where_a_cut_leaves_part_of_the_dance_out(left_out, order):
+    whole = without_repeats(10 + left_out)
+    kept = np.r_[: 5 * FPS, (5 + left_out) * FPS : whole.frames]
+    edited = replace(whole, positions=whole.positions[kept], cuts=(2 * FPS, 5 * FPS))
+    result = compare(*(whole, edited)[::order])
+    timing = np.array(result.numbers["timing"])
+    in_whole, in_edited = timing[:, :2].T[::order]
+    np.testing.assert_allclose(in_whole, np.where(in_whole < 5.5, in_edited, in_edited + left_out), atol=0.07)
+    np.testing.assert_allclose(timing[:, 2], 1, atol=0.05)
+    assert (len(result.summary["pieces"]), len(timing) > 9.5 * FPS, result.differences) == (2, True, [])
+    assert "takes as long as the first from cut to cut" in result.answer
+
+
+def test_a_cut_to_another_camera_keeps_the_clock():
+    result = compare(DANCE, replace(at(SECONDS - 0.3), cuts=(3 * FPS, 7 * FPS)))
+    assert result.summary["delay_seconds"] == pytest.approx(0.3, abs=0.04)
+
+
+def test_a_long_passage_is_matched_as_finely_as_a_short_one_with_progress():
+    dance, shares = without_repeats(70), []
+    result = compare(dance, replace(dance, positions=dance.positions[14:]), progress=shares.append)
+    seconds, matched, _ = np.transpose(result.numbers["timing"])
+    np.testing.assert_allclose((seconds - matched)[seconds > 0.5], 14 / FPS, atol=0.04)
+    assert shares == sorted(shares)
+    assert np.diff([0, *shares, 1]).max() < 0.2
 
 
 def test_the_face_has_one_row():

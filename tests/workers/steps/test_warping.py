@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from workers.steps.manner import unit_rows
-from workers.steps.warping import UNEVEN, occurrences, shared_path
+from workers.steps.shared_path import shared_path
+from workers.steps.warping import UNEVEN, occurrences
 
 
 def rows(count, seed):
@@ -42,6 +43,6 @@ def test_the_shared_path_is_the_planted_passage_and_no_more():
         np.vstack([rows(7, 1), passage, rows(9, 2)]),
         np.vstack([rows(15, 3), passage, rows(4, 4)]),
     )
-    path, total = shared_path(first @ second.T - 0.6, len(first), len(second))
+    [(path, total)] = shared_path(first @ second.T - 0.6, (len(first), len(second)))
     assert (path.tolist(), total) == ([[7 + n, 15 + n] for n in range(20)], pytest.approx(20 * 0.4))
-    assert shared_path(rows(20, 5) @ rows(20, 6).T - 0.8, 20, 20)[0].shape == (0, 2)
+    assert shared_path(rows(20, 5) @ rows(20, 6).T - 0.8, (20, 20)) == []

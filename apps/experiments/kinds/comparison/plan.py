@@ -24,6 +24,7 @@ from workers.motion.retiming import Retiming
 from workers.steps.comparison import compare, is_another_dance, retimed, summarise
 from workers.steps.lateness import NOTICEABLE_SECONDS, in_words
 from workers.steps.music_offset import sound_of_video
+from workers.types import within
 
 
 @register
@@ -79,8 +80,9 @@ class ComparisonExperiment(PerformanceExperiment):
 
     def compare(self) -> Numbers:
         sounds = self.sound_of(self.clip), self.sound_of(self.other)
-        comparison = compare(self.motion, self.files.motion(self.other.content), sounds=sounds)
-        return comparison.numbers | self.keep_result(self.motion, comparison.motion)
+        clip, other = (self.files.opened(record.content) for record in (self.clip, self.other))
+        comparison = compare(clip, other, sounds=sounds, progress=within(self.progress, 0, 0.7))
+        return comparison.numbers | self.keep_result(clip, comparison.motion, within(self.progress, 0.7, 1))
 
     def sound_of(self, record: ClipRecord) -> Sound | None:
         """What its video's microphone heard, on the clip's clock."""

@@ -39,6 +39,8 @@ class ComparisonFindings(Findings):
     def notes(self) -> Iterator[str]:
         numbers = self.numbers
         yield f"The first performance is “{self.clip.name}”, and the second is “{self.other.name}”."
+        if len(pieces := numbers.get("pieces", ())) > 1:
+            yield f"A video skips part of the dance at its cuts, so the match has {len(pieces)} pieces."
         if is_another_dance(numbers):
             yield "A shared passage must last 2 s, at between half and twice the tempo."
             yield "If they are the same dance, check that each clip's skeleton follows its dancer."

@@ -18,6 +18,7 @@ from workers.motion.performance import without_estimates
 from workers.motion.retiming import Retiming
 from workers.restoration.findings import retimed, summarise, with_rehearsals
 from workers.restoration.settings import LIMBS
+from workers.types import within
 
 
 @register
@@ -57,13 +58,19 @@ class RestorationExperiment(PerformanceExperiment):
     def restore(self) -> Numbers:
         from workers.restoration.procedure import fill_and_count
 
-        restored, numbers = fill_and_count(self.motion, self.options["longest_gap"], self.progress)
-        return numbers | self.keep_result(without_estimates(self.motion), restored)
+        restored, numbers = fill_and_count(
+            self.motion, self.options["longest_gap"], within(self.progress, 0, 0.7)
+        )
+        return numbers | self.keep_result(
+            without_estimates(self.motion), restored, within(self.progress, 0.7, 1)
+        )
 
     def rehearse(self, limb: str) -> list[Numbers]:
         from workers.restoration.procedure import rehearse_limb
 
-        return rehearse_limb(self.motion, limb, self.options["rehearsals"], self.options["seed"])
+        return rehearse_limb(
+            self.motion, limb, self.options["rehearsals"], self.options["seed"], self.progress
+        )
 
     def keep_example(self, rehearsal: Numbers) -> None:
         from workers.restoration.rehearsal import hide_and_restore

@@ -27,7 +27,7 @@ def test_gaps_are_filled_and_marked(dataset, pages):
     np.testing.assert_array_equal(
         exported["positions"][np.isfinite(positions)], positions[np.isfinite(positions)]
     )
-    assert "left_wrist_filled" in pages.get(f"/runs/{run.pk}/files/restored.csv").text
+    assert b"left_wrist_filled" in pages.get(f"/runs/{run.pk}/files/restored.csv").getvalue()
 
 
 @pytest.mark.parametrize(("rehearsals", "shown"), [(1, "Rehearsal"), (0, "Restored")])
