@@ -16,7 +16,13 @@ from apps.recognition.models import ModelVersion, Prediction, TrainedModel, Trai
 from apps.recognition.operating_points import finished_sweeps, set_operating_point, set_threshold
 from apps.recognition.predicting import predict
 from apps.recognition.training import create_training
-from apps.recognition.versions import install_starters, upload_version, usable_models, version_file
+from apps.recognition.versions import (
+    install_starters,
+    tick_dances,
+    upload_version,
+    usable_models,
+    version_file,
+)
 from dancesite.downloads import download
 from workers.cards import Card
 from workers.errors import InputError
@@ -39,7 +45,7 @@ class TrainedModelSerializer(serializers.ModelSerializer):
 
     class Meta:
         model = TrainedModel
-        fields = ["id", "name", "medium", "starter", "owner", "champion", "public_path"]
+        fields = ["id", "name", "medium", "starter", "owner", "champion", "public_path", "tonight"]
 
 
 class ModelUploadSerializer(serializers.Serializer):
@@ -64,6 +70,9 @@ class UploadedModelSerializer(TrainedModelSerializer):
 
 class PublishingSerializer(serializers.Serializer):
     published = serializers.BooleanField()
+    tonight = serializers.ListField(
+        child=serializers.CharField(), required=False, help_text="The dances played tonight. Empty for all."
+    )
 
 
 class ThresholdSerializer(serializers.Serializer):
@@ -120,7 +129,10 @@ class TrainedModelViewSet(
         require_owner(request, model)
         if model.medium != Medium.AUDIO:
             raise InputError("Only a music model can be published; share this one instead.")
-        model.set_published(self.validated(PublishingSerializer)["published"])
+        given = self.validated(PublishingSerializer)
+        if "tonight" in given:
+            tick_dances(model, given["tonight"])
+        model.set_published(given["published"])
         return Response(self.get_serializer(model).data)
 
     @extend_schema(request=ThresholdSerializer)

@@ -31,6 +31,9 @@ class TrainedModel(Shared):
     )
     champion = models.ForeignKey("ModelVersion", models.RESTRICT, null=True, blank=True, related_name="+")
     link_token = models.SlugField(blank=True, editable=False, help_text="Set while it is published.")
+    tonight = models.JSONField(
+        default=list, blank=True, help_text="The labels that its published link chooses among. Empty for all."
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = TrainedModelQuerySet.as_manager()

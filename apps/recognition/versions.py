@@ -91,6 +91,15 @@ def promote(version: ModelVersion) -> None:
     version.model.save(update_fields=["champion"])
 
 
+def tick_dances(model: TrainedModel, names: Iterable[str]) -> None:
+    """Make the published link choose among these dances alone. With none, it chooses among all."""
+    assert model.champion
+    ticked = loaded(model.champion).only(names)
+    played = [label for at, label in enumerate(ticked.labels) if at not in ticked.unticked]
+    model.tonight = played if ticked.unticked else []
+    model.save(update_fields=["tonight"])
+
+
 def locked_champion(model: TrainedModel) -> ModelVersion | None:
     """The version in use, which stays so until the transaction ends."""
     champion = TrainedModel.objects.select_for_update().get(pk=model.pk).champion_id

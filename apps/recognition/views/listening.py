@@ -50,11 +50,6 @@ def published_model(token: str) -> TrainedModel:
     return get_object_or_404(models, link_token=token)
 
 
-def dances_tonight(request: Any) -> list[str]:
-    """Those that the address names as `dances`, with commas or one by one."""
-    return [name for given in request.GET.getlist("dances") for name in given.split(",") if name.strip()]
-
-
 class RecordingSerializer(serializers.Serializer):
     file = serializers.FileField(
         help_text=f"Any audio or video file. The first {LONGEST_SECONDS} s are heard."
@@ -93,11 +88,18 @@ class Listen(APIView):
         assert model.champion
         return model.champion
 
+    def dances(self, version: ModelVersion) -> list[str]:
+        """Tonight's: those that the address names, or else those that were ticked for the published link."""
+        labels, names = version.card["classes"], list[str]()
+        for given in self.request.GET.getlist("dances"):
+            names += [given] if given in labels else filter(str.strip, given.split(","))
+        return names or [label for label in version.model.tonight if self.kwargs and label in labels]
+
     @method_decorator([conditional_page, cache_control(private=True, no_cache=True)])
     def get(self, request: Request, **kwargs: str) -> Response:
         """Every constant and weight that a client needs in order to listen by itself."""
         version = self.answering()
-        model = loaded(version).only(dances_tonight(request))
+        model = loaded(version).only(self.dances(version))
         thresholds = thresholds_of(version.operating_point, model.labels)
         return Response(export(model, thresholds) | {"version": version.number})
 
@@ -106,7 +108,7 @@ class Listen(APIView):
         version, given = self.answering(), RecordingSerializer(data=request.data)
         given.is_valid(raise_exception=True)
         sound = read_sound(given.validated_data["file"].file, first_seconds=LONGEST_SECONDS)
-        return Response(asdict(judge_sound(version, sound, dances=dances_tonight(request))))
+        return Response(asdict(judge_sound(version, sound, dances=self.dances(version))))
 
 
 class BallroomThrottle(AnonRateThrottle):

@@ -121,7 +121,14 @@ def training(request: SignedInRequest, pk: int) -> HttpResponse:
 def publish(request: HttpRequest, pk: int) -> HttpResponse:
     model = fetch(request, TrainedModel.objects.filter(medium=Medium.AUDIO), pk)
     require_owner(request, model)
-    model.set_published("withdraw" not in request.POST)
+    if "tick" in request.POST:
+        try:
+            versions.tick_dances(model, request.POST.getlist("dances"))
+            messages.success(request, "Phones will take over your ticks when they next have a signal.")
+        except InputError as error:
+            messages.error(request, str(error))
+    else:
+        model.set_published("withdraw" not in request.POST)
     return redirect(f"{model.get_absolute_url()}#publish")
 
 

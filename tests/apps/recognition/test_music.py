@@ -35,6 +35,27 @@ def starter(owner):
     return starter_for(owner, "audio")
 
 
+def test_a_teachers_ticks_govern_her_link_and_a_request_may_bring_its_own(starter, pages, api):
+    def chances(client, address):
+        reply = client.post(address, upload(song_file("samba", 3, 4))).json()
+        return {label for label, chance in reply["probabilities"].items() if chance}
+
+    ticks = {"published": True, "tonight": ["Slow Waltz", "jive"]}
+    published = api.post(f"/api/v1/models/{starter.pk}/publish/", ticks, format="json").json()
+    link = f"/api/v1{published['public_path']}"
+    assert published["tonight"] == ["jive", "waltz"]
+    assert chances(Client(), link) <= {"jive", "waltz"}
+    assert chances(Client(), f"{link}?dances=Rumba,+Wiener+Walzer") <= {"rumba", "viennese_waltz"}
+    assert "samba" in chances(api, "/api/v1/listen/")
+    refused = Client().get(f"{link}?dances=polonaise")
+    assert refused.status_code == 400
+    assert "no dance called “polonaise”" in refused.json()["detail"]
+
+    assert 'value="jive" checked' in pages.get(starter.get_absolute_url()).text
+    pages.post(f"/models/{starter.pk}/publish/", {"tick": ""})
+    assert Client().get(link).json()["unticked"] == []
+
+
 def test_from_songs_to_a_model_that_answers_at_a_chosen_point(dataset, starter, pages, api):
     import_files(dataset, song_files())
     run = finished_run(dataset, "music")
