@@ -11,10 +11,17 @@ from workers.evaluation.sample import Sample
 from workers.evaluation.thresholds import accuracy_curve, trade_offs
 from workers.music.dances import Repertoire
 from workers.music.results import MusicResult
+from workers.style.model import StyleModel
 from workers.style.training import EVERYDAY_SHARE, STRANGE_SHARE
 from workers.style.validation import StyleResult
+from workers.style.visibility import SHORTEST_SECONDS
 
 UNTESTED = "It was fitted in Python without a held-out test, so nothing here says how often it is right."
+EVERYDAY_CREDIT = (
+    "Its check for everyday movement learnt from the Bandai-Namco-Research-Motiondataset (Bandai Namco "
+    "Research Inc., CC BY-NC 4.0) and from AIST++ (Google LLC, CC BY 4.0; for research use). That check "
+    "comes with Dancesite, and holds no clips."
+)
 EAR_CREDIT = (
     "Its ear learnt rhythms from synthetic arrangements. It learnt to tell music from other sound with "
     "ESC-10 (Piczak, CC BY 3.0), LibriSpeech (CC BY 4.0), OpenAIR's rooms (Creative Commons), crowd "
@@ -59,29 +66,32 @@ class Source:
 
 
 def style_card(
-    learnt: Sample, seconds: Sequence[float], dimensions: int, source: Source, result: StyleResult | None
+    model: StyleModel, learnt: Sample, seconds: Sequence[float], source: Source, result: StyleResult | None
 ) -> Card:
     dancers = set(learnt.fields.get(field_for("dancer", learnt.fields), ())) - {""}
     by = f", by {len(dancers):,} dancers" if len(dancers) > 1 else ""
     data = f"{source.count(len(learnt), 'clips')}, {sum(seconds) / 60:,.0f} min in all{by}."
     limits = [
-        "It needs two seconds of one dancer's shoulders, elbows, wrists, hips, knees and ankles.",
+        f"It needs {SHORTEST_SECONDS:g} seconds of one dancer, and is less often right about a short clip or "
+        "one that hides part of the body."
+        + ("" if model.body == "all" else f" It looks only at the {model.body}."),
         f"It turns away up to {STRANGE_SHARE:.0%} of held-out clips as unlike their style, and up to "
-        f"{EVERYDAY_SHARE:.0%} as too like synthetic standing, walking and squatting. "
+        f"{EVERYDAY_SHARE:.0%} as too like everyday movement, such as walking or waving. "
         "A style that it does not know often passes for a close one.",
     ]
     if not (result and result.holds_out_dancers):
         limits.append("Dancers were not held out, so it may be less right about strangers than it is sure.")
     if result is None:
-        return Card(learnt.classes, data, UNTESTED, {}, limits)
+        return Card(learnt.classes, data, UNTESTED, {}, limits, [EVERYDAY_CREDIT])
     if result.design.train_on.casefold() not in EVERY_CLIP:
         data += f" It learnt only {subset_in_words(result.design.train_on)}."
-    if dimensions == 3:
+    if model.heads[0].dimensions == 3:
         limits.append(
             "The scores are for recordings like those it learnt from. Expect less of other skeletons, "
             "of 2D keypoints and of video."
         )
-    return _with_curves(Card(learnt.classes, data, " ".join(result.notes()), result.scores(), limits), result)
+    card = Card(learnt.classes, data, " ".join(result.notes()), result.scores(), limits, [EVERYDAY_CREDIT])
+    return _with_curves(card, result)
 
 
 def music_card(

@@ -26,10 +26,10 @@ from workers.music.model import MusicModel
 from workers.music.periodicity import TEMPI
 from workers.npz import from_npz, to_npz
 from workers.style import laban
-from workers.style.descriptors import essential_columns, feature_names
+from workers.style.descriptors import FIRST_VERSION, essential_columns, width
 from workers.style.discriminant import MOST_CLASSES, Discriminant
-from workers.style.everyday import ACTIVITIES
-from workers.style.model import StyleModel
+from workers.style.model import GATE_ACTIVITIES, StyleModel
+from workers.style.visibility import PARTS
 
 Model = StyleModel | MusicModel
 
@@ -42,6 +42,7 @@ MOST_BYTES = 256 * 2**20
 """Packed or unpacked. A style model of 100 classes has about half of this."""
 MOST_JSON_BYTES = 2**20
 MOST_DANCES = 500
+MOST_HEADS = 12
 LONGEST_LABEL = 200
 NOT_A_MODEL = "This is not a model file, or it is damaged; give one that `save` wrote or a model's page gave."
 
@@ -160,16 +161,24 @@ def _style_model(arrays: Mapping[str, np.ndarray]) -> StyleModel:
             and _indices(tables.columns, columns)
             and _numbers(tables.weights, (classes * (classes - 1) // 2, len(tables.columns)), 1e9)
             and _numbers(tables.means, (classes, len(tables.columns)), 1e6)
+            and (not tables.axes.size or _numbers(tables.axes, (len(tables.axes), len(tables.columns)), 1e6))
         )
 
     model = StyleModel.from_arrays(arrays)
     _check_labels(model.styles, MOST_CLASSES)
     styles, measures, size = len(model.styles), len(laban.MEASURES), laban.MEASURES.index(laban.SIZE)
-    _require(1 <= len(model.heads) <= 4 and isinstance(model.learnt_guessed_depth, bool), "description")
+    _require(
+        1 <= len(model.heads) <= MOST_HEADS and isinstance(model.learnt_guessed_depth, bool), "description"
+    )
+    version = model.feature_version
+    _require(
+        type(version) is int and version >= FIRST_VERSION and model.body in ("all", *PARTS), "description"
+    )
     for head in model.heads:
         _require(type(head.dimensions) is int and head.dimensions in (2, 3), "description")
-        _require(fits(head.discriminant, styles, range(len(feature_names(head.dimensions)))), "weights")
-        _require(_between(head.power, 0.001, 10) and _between(head.strangest, 0, 1e9), "calibration")
+        _require(fits(head.discriminant, styles, range(width(head.dimensions, version))), "weights")
+        power, *limits = vars(head.limits).values()
+        _require(_between(power, 0.001, 10) and all(_between(each, 0, 1e9) for each in limits), "calibration")
         quantiles, typical = head.norms.quantiles, head.norms.typical
         _require(
             _numbers(quantiles, (len(laban.RANKS), measures), 1e9, gaps=True)
@@ -177,11 +186,11 @@ def _style_model(arrays: Mapping[str, np.ndarray]) -> StyleModel:
             and np.isfinite([*quantiles[:, size], *typical[..., size].ravel()]).all(),
             "Laban norms",
         )
-    # The last head and the gate must suit any recording.
-    last, flat = model.heads[-1], essential_columns(2)
-    _require(last.dimensions == 2 and _indices(last.discriminant.columns, flat), "weights")
-    _require(fits(model.gate.discriminant, styles + len(ACTIVITIES), flat), "weights")
-    _require(_between(model.gate.limit, 0, 1.001), "calibration")
+    _require(model.heads[-1].dimensions == 2, "weights")  # any recording can give a flat picture
+    if gate := model.gate:
+        flat = essential_columns(2, FIRST_VERSION)
+        _require(fits(gate.discriminant, styles + len(GATE_ACTIVITIES), flat), "weights")
+        _require(_between(gate.limit, 0, 1.001), "calibration")
     return model
 
 

@@ -10,7 +10,6 @@ from django.conf import settings
 
 from apps.datasets.dances import dance_of
 from apps.datasets.models import Medium
-from apps.experiments.classification import FEATURE_BATCHES, RunClips
 from apps.experiments.kinds.music import record as music_record
 from apps.experiments.kinds.style import record as style_record
 from apps.experiments.models import Run
@@ -19,7 +18,7 @@ from apps.recognition.models import ModelVersion, Prediction
 from apps.recognition.reports import music_report, style_report
 from dancesite import storage
 from workers.audio.sound import Sound, sound_from_bytes, sound_to_wav
-from workers.cards import Card, Source, music_card, style_card
+from workers.cards import Card, Source, music_card
 from workers.evaluation.challenge import Learner, Original
 from workers.judgement import LEAST_CONFIDENCE, Judgement
 from workers.model_files import Model
@@ -30,9 +29,7 @@ from workers.music.dances import as_told
 from workers.music.model import MusicModel
 from workers.style import judging as style_judging
 from workers.style import retraining as style_retraining
-from workers.style.default_recipe import DefaultRecipe, has_guessed_depth
 from workers.style.model import StyleModel
-from workers.style.training import train_model
 from workers.types import FloatArray, Progress, ignore_progress
 
 
@@ -46,18 +43,9 @@ class Method:
     """The one that it answers from until another is chosen. None where the weights hold their own rule."""
     model_template: ClassVar[str] = ""
     """Included in the page of a model, for what only this medium offers."""
-    batches: ClassVar[int] = 0
-    """Into how many `prepare` is split, for workers to share."""
 
     def can_train(self, run: Run) -> bool:
         return run.kind == self.kind and run.options["recipe"] == "default"
-
-    def prepare(self, run: Run, batch: int, progress: Progress) -> None:
-        """Cache the features that training needs and the run did not."""
-        raise NotImplementedError
-
-    def train(self, run: Run, progress: Progress) -> tuple[Model, Card]:
-        raise NotImplementedError
 
     def judge(self, version: ModelVersion, clip: bytes, progress: Progress) -> Judgement:
         """`clip` is a motion or sound in its stored form."""
@@ -90,23 +78,6 @@ class StyleMethod(Method):
     model_type = StyleModel
     starter_name = "Street dance starter"
     learner = style_retraining.StyleLearner()
-    batches = FEATURE_BATCHES
-
-    def prepare(self, run: Run, batch: int, progress: Progress) -> None:
-        RunClips(run).cache(range(batch, len(run.clips), self.batches), [DefaultRecipe(2)], progress)
-
-    def train(self, run: Run, progress: Progress) -> tuple[Model, Card]:
-        training = style_record.training_set(run, lambda share: progress(0.2 * share))
-        learnt, read = training.sample, RunClips(run).read
-        model = train_model(
-            training,
-            guessed_depth=any(has_guessed_depth(read(each)) for each in learnt.contents),
-            seed=run.options["seed"],
-            progress=lambda share: progress(0.2 + 0.8 * share),
-        )
-        lengths = {clip["content"]: clip["seconds"] for clip in run.clips}
-        seconds, result = [lengths[each] for each in learnt.contents], style_record.result_of(run)
-        return model, style_card(learnt, seconds, int(run.options["dimensions"]), source_of(run), result)
 
     def judge(self, version: ModelVersion, clip: bytes, progress: Progress) -> Judgement:
         return style_judging.judge(loaded(version), motion_from_bytes(clip), version.operating_point)
@@ -121,10 +92,10 @@ class StyleMethod(Method):
         return storage.read_bytes(prediction.stored_clip)
 
     def translate(self, stored: FloatArray, source: StyleModel, target: StyleModel) -> FloatArray:
-        return stored.reshape(len(stored), style_retraining.WINDOWS, -1)
+        return style_retraining.translate(stored, source, target)
 
     def original(self, run: Run, model: StyleModel, progress: Progress) -> Original:
-        return style_retraining.original_dances(model, style_record.training_set(run, progress))
+        return style_retraining.original_dances(model, style_record.whole_training_set(run, progress))
 
 
 class MusicMethod(Method):

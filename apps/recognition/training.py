@@ -1,20 +1,28 @@
 """How a run becomes a model: the request, and the job."""
 
+from collections.abc import Sequence
 from typing import Any
 
+import orjson
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 
 from apps.datasets.labelling import clean
-from apps.datasets.models import Dataset
+from apps.datasets.models import Dataset, Medium
+from apps.experiments.classification import FEATURE_BATCHES, RunClips
+from apps.experiments.kinds.style import record as style_record
 from apps.experiments.models import Run
 from apps.jobs.workflow import Call, Plan, Stage, Workflow, register
-from apps.recognition.methods import METHODS, Method
+from apps.recognition.methods import METHODS, MusicMethod, source_of
 from apps.recognition.models import TrainedModel, Training
 from apps.recognition.versions import add_by_name, called, model_to_extend
 from dancesite import storage
-from workers.cards import Card
+from workers.cards import Card, style_card
 from workers.errors import InputError
+from workers.model_files import Model
+from workers.style.default_recipe import has_guessed_depth
+from workers.style.model import StyleModel
+from workers.style.training import Layout, TrainingSet, calibrated, fit_heads, survey, try_heads
 
 
 @register
@@ -22,21 +30,79 @@ class Train(Workflow[Training]):
     kind = "training"
     model = Training
 
-    @property
-    def method(self) -> Method:
-        return METHODS[self.job.dataset.medium]
-
     def plan(self) -> Plan:
-        if calls := [Call(self.prepare, batch=batch) for batch in range(self.method.batches)]:
-            yield Stage("Computing features", calls, until=0.5)
-        (card,) = yield Stage("Training on all the clips", [Call(self.train)], until=1)
+        if self.job.dataset.medium == Medium.MOTION:
+            return (yield from self.style_plan())
+        (card,) = yield Stage("Training on all the clips", [Call(self.train_music)], until=1)
         return {"card": card}
 
-    def prepare(self, batch: int) -> None:
-        self.method.prepare(self.job.run, batch, self.progress)
+    def train_music(self) -> dict[str, Any]:
+        return self.keep(*MusicMethod().train(self.job.run, self.progress))
 
-    def train(self) -> dict[str, Any]:
-        model, card = self.method.train(self.job.run, self.progress)
+    def style_plan(self) -> Plan:
+        run = self.job.run
+        calls = [Call(self.prepare, batch=batch) for batch in range(min(FEATURE_BATCHES, len(run.clips)))]
+        batches = yield Stage("Computing features", calls, until=0.5)
+        unusable = sorted(pair for batch in batches for pair in batch["unusable"])
+        guessed = sorted(content for batch in batches for content in batch["guessed_depth"])
+
+        all_dimensions = [recipe.dimensions for recipe in style_record.recipes_to_train(run)]
+        calls = [Call(self.survey, unusable=unusable, dimensions=each) for each in all_dimensions]
+        surveys = yield Stage("Choosing what to learn from", calls, until=0.55)
+        clips, folds = {"unusable": unusable, "copies": surveys[0]["copies"]}, range(surveys[0]["folds"])
+
+        parts = [clips | {"dimensions": each["dimensions"], "layouts": each["layouts"]} for each in surveys]
+        calls = [Call(self.fit, **part) for part in parts]
+        calls += [Call(self.try_fold, fold=fold, **part) for part in parts for fold in folds]
+        yield Stage("Training on all the clips, and on folds of them", calls, until=0.97)
+        finish = Call(self.finish, folds=len(folds), guessed_depth=guessed, **clips)
+        (card,) = yield Stage("Setting its limits", [finish], until=1)
+        return {"card": card}
+
+    def prepare(self, batch: int) -> dict[str, Any]:
+        """Cache the features that the run did not, and note the clips that have a tracker's depth."""
+        run = self.job.run
+        clips, positions = RunClips(run), range(batch, len(run.clips), FEATURE_BATCHES)
+        unusable = clips.cache(positions, style_record.recipes_to_train(run), self.progress)
+        contents = [clips.records[position].content for position in positions if position not in unusable]
+        guessed = [content for content in contents if has_guessed_depth(clips.read(content))]
+        return {"unusable": list(unusable.items()), "guessed_depth": guessed}
+
+    def survey(self, unusable: list[Any], dimensions: int) -> dict[str, Any]:
+        copies = style_record.copies_of(self.job.run, dict(unusable))
+        training = self.training_set(unusable, copies)
+        found = {"layouts": survey(training, dimensions), "folds": len(training.calibration_folds)}
+        return found | {"dimensions": dimensions, "copies": copies}
+
+    def fit(self, dimensions: int, layouts: list[Layout], **clips: Any) -> None:
+        training = self.training_set(**clips)
+        part = StyleModel(training.sample.classes, fit_heads(training, dimensions, layouts, self.progress))
+        storage.write_arrays(f"{self.job.folder}/heads{dimensions}", part.stored_arrays())
+
+    def try_fold(self, dimensions: int, layouts: list[Layout], fold: int, **clips: Any) -> None:
+        training = self.training_set(**clips)
+        tests = try_heads(training, dimensions, layouts, training.calibration_folds[fold], self.progress)
+        storage.write_bytes(f"{self.job.folder}/tests{dimensions}-{fold}", orjson.dumps(tests))
+
+    def finish(self, folds: int, guessed_depth: list[str], **clips: Any) -> dict[str, Any]:
+        run, folder, training, heads = self.job.run, self.job.folder, self.training_set(**clips), []
+        for dimensions in training.features:
+            part = StyleModel.from_arrays(storage.read_arrays(f"{folder}/heads{dimensions}"))
+            tests = [
+                orjson.loads(storage.read_bytes(f"{folder}/tests{dimensions}-{n}")) for n in range(folds)
+            ]
+            heads += calibrated(part.heads, tests)
+        learnt, lengths = training.sample, {clip["content"]: clip["seconds"] for clip in run.clips}
+        model = StyleModel(
+            learnt.classes, heads, not set(guessed_depth).isdisjoint(learnt.contents), training.body
+        )
+        seconds, result = [lengths[each] for each in learnt.contents], style_record.result_of(run)
+        return self.keep(model, style_card(model, learnt, seconds, source_of(run), result))
+
+    def training_set(self, unusable: list[Any], copies: Sequence[Sequence[int]]) -> TrainingSet:
+        return style_record.training_set(self.job.run, dict(unusable), copies)
+
+    def keep(self, model: Model, card: Card) -> dict[str, Any]:
         storage.write_bytes(f"{self.job.folder}/weights", model.to_bytes())
         return card.to_json()
 

@@ -86,12 +86,12 @@ class StyleClassifier(Classifier):
             self.paper_ = recipe, recipe.fit(train), sample.classes
             return
         validation = StyleValidation(sample, self._design(clips), Intake())
-        training = TrainingSet.of(validation, recipe.dimensions, clips.features)
+        training = TrainingSet.of(validation, recipe, clips.features)
         guessed_depth = any(map(has_guessed_depth, clips.clips))
-        self.model_ = train_model(training, guessed_depth=guessed_depth, seed=self.seed)
+        self.model_ = train_model(training, guessed_depth=guessed_depth)
         seconds = [clip.seconds for clip in clips.clips]
         result = self._result_for_card(clips)
-        self.card_ = style_card(training.sample, seconds, recipe.dimensions, Source(), result)
+        self.card_ = style_card(self.model_, training.sample, seconds, Source(), result)
 
     def _judge(self, clip: Motion) -> Judgement:
         return judge(self.model_, clip, self.operating_point_)

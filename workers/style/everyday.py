@@ -1,68 +1,80 @@
-"""Synthetic standing, walking and squatting, from which a model learns what is not dancing."""
+"""How far a clip has strayed from its style towards everyday movement, such as walking or waving.
+
+The measure starts from the style's own mean, so a slow dance, or a class that is itself a walk, is not held
+against its clips. It needs nothing else of a model. `benchmarks/everyday.py` learns its weights.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 
-from workers.motion.motion import Motion, Skeleton
-from workers.motion.skeletons import LIMB_JOINTS
-from workers.style import body
-from workers.style.body import RATE, resample
-from workers.types import FloatArray
+from workers.npz import from_npz, to_npz
+from workers.style.discriminant import Discriminant
+from workers.types import FloatArray, IntArray
 
-ACTIVITIES = ("standing", "walking", "squatting")
-SKELETON = Skeleton((*LIMB_JOINTS, "nose"))
-FRAMES = 6 * RATE
-SIDE = np.array([[1], [-1]])
+WEIGHTS = Path(__file__).with_suffix(".npz")
+LEAST_DEVIATIONS, LEAST_SHARE = 2.75, 0.3
+"""A drift of 1 is at least this many standard deviations, and this share of the way to everyday movement."""
 
 
-def everyday_motion(activity: str, random: np.random.Generator) -> Motion:
-    """Angles are in radians, forward of straight down, with a row for the left and one for the right."""
-    vary = random.uniform
+@dataclass(frozen=True, eq=False)
+class EverydaySpace:
+    """For one kind of recording, the axes on which dances and kinds of everyday movement differ."""
 
-    def wander(size: float, rows: int = 1) -> FloatArray:
-        hold = vary(0.3, 1.5) * RATE
-        knots = random.normal(scale=vary(0, size), size=(1, rows, int(FRAMES / hold) + 2))
-        return resample(knots, np.arange(FRAMES) / hold, RATE / hold)[0]
+    dimensions: int
+    columns: IntArray
+    axes: FloatArray
+    """Shape (axes, columns). Along each, the windows of one style or kind have a deviation of 1."""
+    centre: FloatArray
+    """The mean features of everyday movement."""
 
-    def cycle(slowest_hz: float, fastest_hz: float) -> FloatArray:
-        return 2 * np.pi * (vary() + np.cumsum(vary(slowest_hz, fastest_hz) * (1 + wander(0.15))) / RATE)
+    def drift(self, windows: FloatArray, discriminant: Discriminant, style: int) -> float:
+        """0 at the style's mean, and about 1 where few of its clips reach."""
+        way, gone = self._way_and_gone(windows, discriminant, style)
+        return gone / max(LEAST_DEVIATIONS, LEAST_SHARE * way)
 
-    thigh, knee_bend, lean = wander(0.05, 2), vary(0, 0.2) + wander(0.05, 2), vary(-0.05, 0.15) + wander(0.05)
-    arm, elbow_bend = vary(-0.1, 0.3) + wander(0.2, 2), vary(0.1, 2) + wander(0.4, 2)
-    facing, stance, pace = vary(0, 2 * np.pi) + wander(0.25), vary(0, 0.15), 0.0
-    if activity == "walking":
-        step, stride = cycle(0.6, 1.2) + SIDE * np.pi / 2, vary(0.2, 0.5)
-        thigh = thigh + 0.12 + stride * np.sin(step)
-        knee_bend = knee_bend + vary(0.7, 1.2) * np.maximum(np.cos(step + 0.4), 0) ** 2
-        arm, elbow_bend = arm - vary(0, 1) * stride * np.sin(step), elbow_bend / 2
-        facing, stance, pace = facing + vary(0, 0.1) * np.sin(step[0]), stance / 3, 5 * stride
-    elif activity == "squatting":
-        depth = ((1 - np.cos(cycle(0.2, 0.6))) / 2) ** vary(0.8, 2.5) * vary(0.6, 1.1)
-        thigh, knee_bend, lean = thigh + 1.5 * depth, knee_bend + 2.1 * depth, lean + vary(0.2, 0.8) * depth
-        arm, stance = arm + vary(0, 1.4) * random.choice([depth, np.ones(FRAMES)]), vary(0.1, 0.4)
+    def share_of_the_way(self, windows: FloatArray, discriminant: Discriminant, style: int) -> float:
+        way, gone = self._way_and_gone(windows, discriminant, style)
+        return gone / way
 
-    hips = body.HALF_HIPS * _across(wander(0.04), wander(0.04))
-    neck = -_hanging(-lean, wander(0.04))
-    shoulders = neck + body.HALF_SHOULDERS * _across(wander(0.05), wander(0.1))
-    elbows = shoulders + body.UPPER_ARM * _hanging(arm, SIDE * (vary(0.05, 0.5) + wander(0.1, 2)))
-    wrists = elbows + body.FOREARM * _hanging(arm + elbow_bend, SIDE * (vary(-0.6, 0.2) + wander(0.1, 2)))
-    knees = hips + body.THIGH * _hanging(thigh, SIDE * stance + wander(0.04))
-    ankles = knees + body.SHIN * _hanging(thigh - knee_bend, SIDE * stance / 2 + wander(0.04))
-    nose = neck - body.NECK * _hanging(-vary(0.2, 0.8) - lean / 2 + wander(0.15), wander(0.15))
-
-    x, y, z = np.concatenate([shoulders, elbows, wrists, hips, knees, ankles, nose], axis=1)
-    if not pace:
-        x, z = x - ankles[0].mean(axis=0), z - ankles[2].mean(axis=0)
-    floor = (z + 1j * x) * np.exp(1j * facing) + np.cumsum(pace * np.exp(1j * facing)) / RATE
-    positions = np.stack([floor.imag, y - ankles[1].min(axis=0), floor.real]).T
-    return Motion(positions + random.normal(scale=vary(0, 0.004), size=positions.shape), SKELETON, RATE)
+    def _way_and_gone(
+        self, windows: FloatArray, discriminant: Discriminant, style: int
+    ) -> tuple[float, float]:
+        start = discriminant.means[style, np.searchsorted(discriminant.columns, self.columns)]
+        way, gone = (np.stack([self.centre, windows.mean(axis=0)[self.columns]]) - start) @ self.axes.T
+        length = float(np.linalg.norm(way)) + 1e-6
+        return length, float(gone @ way) / length
 
 
-def _hanging(forward: FloatArray, leftward: FloatArray) -> FloatArray:
-    """Unit vectors that point down, swung by these angles. Shape (3, sides, frames)."""
-    level = np.cos(leftward)
-    return np.stack(np.broadcast_arrays(np.sin(leftward), -level * np.cos(forward), level * np.sin(forward)))
+def space_for(
+    dimensions: int, columns: IntArray, spaces: Sequence[EverydaySpace] = ()
+) -> EverydaySpace | None:
+    """The fullest that these features allow, by default of those that come with Dancesite."""
+    suited = [
+        space
+        for space in spaces or _shipped()
+        if space.dimensions == dimensions and np.isin(space.columns, columns).all()
+    ]
+    return max(suited, key=lambda space: len(space.columns), default=None)
 
 
-def _across(tilt: FloatArray, twist: FloatArray) -> FloatArray:
-    """Nearly unit vectors to the left and to the right, for small angles."""
-    return SIDE * np.stack([np.ones_like(tilt), tilt, twist])
+def spaces_to_bytes(spaces: Sequence[EverydaySpace]) -> bytes:
+    arrays = {"dimensions": np.array([space.dimensions for space in spaces])}
+    for n, space in enumerate(spaces):
+        arrays |= {f"columns{n}": space.columns, f"centre{n}": space.centre}
+        arrays[f"axes{n}"] = space.axes.astype(np.float16)
+    return to_npz(arrays, compressed=True)
+
+
+@cache
+def _shipped() -> list[EverydaySpace]:
+    arrays = from_npz(WEIGHTS.read_bytes())
+    return [
+        EverydaySpace(
+            dimensions, arrays[f"columns{n}"], arrays[f"axes{n}"].astype(np.float32), arrays[f"centre{n}"]
+        )
+        for n, dimensions in enumerate(arrays["dimensions"].tolist())
+    ]

@@ -17,14 +17,16 @@ from workers.plots import Plot, named_axis, new_figure
 from workers.style.body import RATE
 from workers.style.default_recipe import DefaultRecipe, has_guessed_depth, pooled, sharpened
 from workers.style.descriptors import WINDOW, feature_names
-from workers.style.everyday import ACTIVITIES
-from workers.style.laban import Standing
+from workers.style.laban import MEASURES, Norms, Standing
 from workers.style.model import Head, StyleModel
+from workers.style.visibility import in_words
 from workers.types import FloatArray
 
 TELLING = 0.15
 """The least difference in rank that is worth a word."""
 LISTED_STYLES = 10
+PLAINLY_EVERYDAY = 0.7
+"""Of the way from a style to everyday movement. A dance that the model does not know often gets halfway."""
 
 
 class StyleJudgement(Judgement):
@@ -39,11 +41,11 @@ def judge(model: StyleModel, motion: Motion, point: Thresholds | None = None) ->
     """The thresholds of `point` are on the scale of a run's probabilities, which are not calibrated."""
     try:
         clip = described(model, motion)
+        head, features, by_window = _by_window(model, clip)
     except InputError as error:
         return StyleJudgement(None, 0, answered=False, message=str(error), probabilities={})
-    head, features, by_window = _by_window(model, clip)
     uncalibrated = pooled(by_window)
-    chances = sharpened(uncalibrated, head.power)
+    chances = sharpened(uncalibrated, head.limits.power)
     best, rival = np.argsort(-chances)[:2].tolist()
     names = list(map(spoken, model.styles))
 
@@ -62,7 +64,9 @@ def judge(model: StyleModel, motion: Motion, point: Thresholds | None = None) ->
             "seconds": motion.seconds,
             "dimensions": head.dimensions,
             "reasons": _reasons(head, features, names, best, rival),
-            "timeline": _timeline(model.styles, by_window, features["starts"], head.power),
+            "timeline": _timeline(
+                model.styles, by_window, features["starts"], head.limits.power, motion.seconds
+            ),
             "laban": [asdict(standing) for standing in head.norms.compare(features["profile"], best)],
         },
     )
@@ -71,37 +75,52 @@ def judge(model: StyleModel, motion: Motion, point: Thresholds | None = None) ->
 def style_probabilities(model: StyleModel, motion: Motion) -> FloatArray:
     """Shape (styles,), calibrated."""
     head, _, by_window = _by_window(model, described(model, motion))
-    return sharpened(pooled(by_window), head.power)
+    return sharpened(pooled(by_window), head.limits.power)
 
 
 def described(model: StyleModel, motion: Motion) -> dict[int, Features]:
     """Its features by their dimensions: flat, and with depth where the model can trust that."""
     has_depth = motion.dimensions == 3 and (model.learnt_guessed_depth or not has_guessed_depth(motion))
-    return {d: DefaultRecipe(d).features(motion, for_training=False) for d in ((2, 3) if has_depth else (2,))}
+    recipes = [DefaultRecipe(dimensions, model.body) for dimensions in ((2, 3) if has_depth else (2,))]
+    return {recipe.dimensions: recipe.features(motion, for_training=False) for recipe in recipes}
 
 
 def _by_window(model: StyleModel, clip: dict[int, Features]) -> tuple[Head, Features, FloatArray]:
     """The first head that suits the clip, the features that it reads, and its probabilities."""
-    head = next(h for h in model.heads if h.dimensions in clip and h.suits(clip[h.dimensions]["windows"]))
-    features = clip[head.dimensions]
-    return head, features, head.discriminant.probabilities(features["windows"])
+    for head in model.heads:
+        if (features := clip.get(head.dimensions)) and head.suits(features["windows"]):
+            return head, features, head.discriminant.probabilities(features["windows"])
+    raise InputError(
+        f"The clip shows only the {in_words(clip[2]['shown'])}, which this model cannot judge by; "
+        "use a recording that shows more of the body."
+    )
 
 
 def _strangeness(model: StyleModel, head: Head, clip: dict[int, Features], best: int) -> str:
     """Why the clip is none of the model's styles, in a sentence. Empty where it may be one."""
-    features, activities = clip[head.dimensions], model.gate.chances(clip[2]["windows"])
-    is_everyday = activities.sum() > model.gate.limit
-    if head.norms.is_too_still(features["profile"]):
+    features, discriminant, everyday = clip[head.dimensions], head.discriminant, head.everyday
+    windows = features["windows"]
+    if _is_too_still(head.norms, features["profile"]):
         return "The dancer moves less than in any clip that the model learnt from."
-    if is_everyday and activities.sum() > 0.5:
-        return f"This looks more like {ACTIVITIES[activities.argmax()]} than any style that the model knows."
-    if is_everyday or head.discriminant.strangeness(features["windows"], best) > head.strangest:
+    drifts = everyday and everyday.drift(windows, discriminant, best) > head.limits.drift
+    if everyday and drifts and everyday.share_of_the_way(windows, discriminant, best) > PLAINLY_EVERYDAY:
+        return "This looks more like everyday movement than like any style that the model knows."
+    is_strange = discriminant.strangeness(windows, best) > head.limits.strangeness
+    if drifts or is_strange or (model.gate and model.gate.is_shut(clip[2]["windows"])):
         return f"This is unlike the styles that the model knows; the nearest is {spoken(model.styles[best])}."
     return ""
 
 
+def _is_too_still(norms: Norms, profile: FloatArray) -> bool:
+    """Not asked of a clip that hides limbs which the training clips showed, since those may be what moves."""
+    hidden = np.isnan(profile) & np.isfinite(norms.quantiles[0])
+    return all(MEASURES[index].name == "Travel" for index in np.flatnonzero(hidden)) and norms.is_too_still(
+        profile
+    )
+
+
 def _timeline(
-    styles: list[str], by_window: FloatArray, starts: np.ndarray, power: float
+    styles: list[str], by_window: FloatArray, starts: np.ndarray, power: float, seconds: float
 ) -> list[dict[str, Any]]:
     """Each window is judged with those that overlap it. Gaps in the recording stay gaps."""
     firsts, lasts = np.searchsorted(starts, [starts - WINDOW + 1, starts + WINDOW])
@@ -110,6 +129,7 @@ def _timeline(
     overlapping = np.diff(starts) < WINDOW
     opens = np.r_[starts[0], np.where(overlapping, halfway, starts[1:])] / RATE
     closes = np.r_[np.where(overlapping, halfway, starts[:-1] + WINDOW), starts[-1] + WINDOW] / RATE
+    closes = closes.clip(max=seconds)
     passages, best = np.r_[0, np.cumsum(~overlapping)], chances.argmax(axis=1)
     entries = []
     for (_, style), group in groupby(range(len(starts)), lambda window: (passages[window], best[window])):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -11,52 +12,70 @@ from workers.errors import InputError
 from workers.npz import from_npz, to_npz
 from workers.style.descriptors import FEATURE_VERSION
 from workers.style.discriminant import Discriminant
-from workers.style.everyday import ACTIVITIES
+from workers.style.everyday import EverydaySpace, space_for
 from workers.style.laban import Norms
 from workers.types import FloatArray
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+UNMEASURED_DRIFT = 1.5
+"""The limit for a model that never measured its own. It is wide, so as to leave that model's dances alone."""
+GATE_ACTIVITIES = ("standing", "walking", "squatting")
+
+
+@dataclass(frozen=True, eq=False)
+class Limits:
+    """What held-out clips showed about a head."""
+
+    power: float = 1
+    """Calibrates its probabilities."""
+    strangeness: float = 1e6
+    """Past this, a clip is taken for none of the styles."""
+    drift: float = UNMEASURED_DRIFT
+    """Past this, it is too like everyday movement."""
 
 
 @dataclass(frozen=True, eq=False)
 class Head:
-    """The classifier for one kind of recording, with what held-out clips showed about it."""
+    """The classifier for one kind of recording."""
 
     dimensions: int
-    power: float
-    """Calibrates its probabilities."""
-    strangest: float
-    """The strangeness past which a clip is taken for none of the styles."""
     discriminant: Discriminant
     norms: Norms
+    limits: Limits
 
     def suits(self, windows: FloatArray) -> bool:
         return bool(np.isfinite(windows[0, self.discriminant.columns]).all())
 
+    @cached_property
+    def everyday(self) -> EverydaySpace | None:
+        return space_for(self.dimensions, self.discriminant.columns)
+
 
 @dataclass(frozen=True, eq=False)
 class Gate:
-    """Tells everyday movement from dancing, in a flat picture, which any recording can give."""
+    """How a model of the first format tells synthetic everyday movement from dancing, in a flat picture."""
 
     discriminant: Discriminant
-    """Its classes are the styles, then `ACTIVITIES`."""
+    """Its classes are the styles, then `GATE_ACTIVITIES`."""
     limit: float
     """The most probability that the activities may take from a dance."""
 
-    def chances(self, flat_windows: FloatArray) -> FloatArray:
-        """The probability of each activity."""
-        return self.discriminant.probabilities(flat_windows).mean(axis=0)[-len(ACTIVITIES) :]
+    def is_shut(self, flat_windows: FloatArray) -> bool:
+        chances = self.discriminant.probabilities(flat_windows).mean(axis=0)
+        return bool(chances[-len(GATE_ACTIVITIES) :].sum() > self.limit)
 
 
 @dataclass(frozen=True, eq=False)
 class StyleModel:
     styles: list[str]
     heads: list[Head]
-    """From the one that needs most of a recording to the one that needs least."""
-    gate: Gate
-    learnt_guessed_depth: bool
+    """Those with depth first, and from the one that needs most of a body to the one that needs least."""
+    learnt_guessed_depth: bool = False
     """It was trained on a pose tracker's depth, and so may use that."""
+    body: str = "all"
+    """Or the one part that it looks at."""
     feature_version: int = FEATURE_VERSION
+    gate: Gate | None = None
 
     @property
     def labels(self) -> list[str]:
@@ -70,11 +89,12 @@ class StyleModel:
             "format": FORMAT_VERSION,
             "features": self.feature_version,
             "styles": self.styles,
-            "heads": [[head.dimensions, head.power, head.strangest] for head in self.heads],
-            "gate": self.gate.limit,
+            "heads": [[head.dimensions, *vars(head.limits).values()] for head in self.heads],
+            "gate": self.gate.limit if self.gate else None,
             "learnt_guessed_depth": self.learnt_guessed_depth,
+            "body": self.body,
         }
-        arrays = _arrays("gate", self.gate.discriminant)
+        arrays = _arrays("gate", self.gate.discriminant) if self.gate else {}
         for number, head in enumerate(self.heads):
             arrays |= _arrays(f"head{number}", head.discriminant) | _arrays(f"head{number}", head.norms)
         return {"header": np.frombuffer(orjson.dumps(header), np.uint8), **arrays}
@@ -97,12 +117,15 @@ class StyleModel:
             return kind(**{field: arrays[name] for field, name in names.items() if name in arrays})
 
         heads = [
-            Head(dimensions, power, strangest, read(f"head{n}", Discriminant), read(f"head{n}", Norms))
-            for n, (dimensions, power, strangest) in enumerate(header["heads"])
+            Head(dimensions, read(f"head{n}", Discriminant), read(f"head{n}", Norms), Limits(*limits))
+            for n, (dimensions, *limits) in enumerate(header["heads"])
         ]
-        gate = Gate(read("gate", Discriminant), header["gate"])
-        return cls(header["styles"], heads, gate, header["learnt_guessed_depth"], header["features"])
+        gate = None if header["gate"] is None else Gate(read("gate", Discriminant), header["gate"])
+        body = header.get("body", "all")
+        return cls(header["styles"], heads, header["learnt_guessed_depth"], body, header["features"], gate)
 
 
 def _arrays(prefix: str, tables: Discriminant | Norms) -> dict[str, Any]:
-    return {f"{prefix}.{field.name}": getattr(tables, field.name) for field in fields(tables)}
+    """Without an empty table, which stands for one that the model's format lacked."""
+    named = {f"{prefix}.{field.name}": getattr(tables, field.name) for field in fields(tables)}
+    return {name: table for name, table in named.items() if table.size}

@@ -80,7 +80,7 @@ class StyleLearner:
             windows, suited = seen_by(head, features)
             for clip in np.flatnonzero(suited & open_):
                 by_window = head.discriminant.probabilities(windows[clip].astype(np.float32))
-                chances[clip, head.discriminant.classes] = sharpened(pooled(by_window), head.power)
+                chances[clip, head.discriminant.classes] = sharpened(pooled(by_window), head.limits.power)
             open_ &= ~suited
         return chances
 

@@ -1,9 +1,14 @@
-"""Training a model on all the clips. Its calibration and limits come from held-out folds alone."""
+"""Training a model on all the clips, in parts that workers can share. None holds all the clips at once.
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import count
-from typing import Self
+`survey` chooses the heads, `fit_heads` fits them, `try_heads` tests their like on a held-out fold, and
+`calibrated` sets their limits from those tests alone.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import groupby
+from typing import Any, Self, TypedDict, TypeVar
 
 import numpy as np
 
@@ -12,26 +17,58 @@ from workers.evaluation.design import Design, subset
 from workers.evaluation.folds import Fold, groupings
 from workers.evaluation.recipe import Features, Recipe
 from workers.evaluation.sample import Sample
-from workers.style.camera import AZIMUTHS
-from workers.style.default_recipe import DefaultRecipe, known_columns, pooled, sharpened, training_windows
-from workers.style.descriptors import essential_columns
-from workers.style.discriminant import Discriminant, fit_discriminant
-from workers.style.everyday import ACTIVITIES, everyday_motion
+from workers.style.default_recipe import DefaultRecipe, pooled, sharpened, training_windows
+from workers.style.discriminant import Discriminant, Moments, solve
+from workers.style.everyday import space_for
 from workers.style.laban import Norms
-from workers.style.model import Gate, Head, StyleModel
+from workers.style.layouts import column_choices, having
+from workers.style.model import Head, Limits, StyleModel
 from workers.style.validation import StyleValidation
 from workers.types import FloatArray, IntArray, Progress, ignore_progress
 
 STRANGE_SHARE = 0.1
 EVERYDAY_SHARE = 0.02
 """The most of the held-out dances that each of the two limits turns away."""
-NEVER_STRANGE, NEVER_EVERYDAY = 2.4, 0.05
+NEVER_STRANGE, NEVER_EVERYDAY = 2.4, 1.0
 """The lowest limits. Clips that are all very alike would otherwise set them absurdly tight."""
-EVERYDAY_CLIPS = (15, 60)
-"""Of each activity: as many as there are dances, within these bounds."""
+ENOUGH_TESTED = 400
+"""Clips. Further folds would hardly move the limits."""
 
-Learn = Callable[[Sequence[Features], IntArray, IntArray], Discriminant]
-"""Learns from clips, their labels and the columns to use."""
+T = TypeVar("T")
+
+
+class Layout(TypedDict):
+    """What one head learns from, as JSON."""
+
+    columns: list[int]
+    without: list[int]
+    """The clips that lack some of those features."""
+
+
+class Tested(TypedDict):
+    """What a head made of a held-out clip, as JSON."""
+
+    label: int
+    probabilities: list[float]
+    strangeness: float
+    drift: float
+
+
+@dataclass(frozen=True)
+class OnDemand(Sequence[T]):
+    """A list whose items are fetched each time that they are asked for."""
+
+    fetch: Callable[[int], T]
+    keys: Sequence[int]
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.fetch(self.keys[index])
+
+    def __iter__(self) -> Iterator[T]:
+        return map(self.fetch, self.keys)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,18 +77,18 @@ class TrainingSet:
 
     sample: Sample
     features: Mapping[int, Sequence[Features]]
-    """Every clip's features by their dimensions: 2, and also 3 where the clips have depth."""
+    """Every clip's features by their dimensions: 3 where the clips have depth, and 2."""
     folds: Sequence[Fold]
     groups: IntArray
     """Each clip's dancer, or whatever was held out first."""
+    body: str = "all"
 
     @classmethod
     def of(
         cls,
         validation: StyleValidation,
-        dimensions: int,
+        recipe: DefaultRecipe,
         features_of: Callable[[int, Recipe], Features],
-        progress: Progress = ignore_progress,
     ) -> Self:
         """The clips that a cross-validation was allowed to learn from."""
         design, whole = validation.design, validation.sample
@@ -62,36 +99,106 @@ class TrainingSet:
         except InputError:  # a subset such as one dancer's clips has nobody to hold out
             design = Design(folds=design.folds, seed=design.seed)
             folds = design.deal_all(sample)
-        features: dict[int, list[Features]] = {2: [], dimensions: []}
-        for done, position in enumerate(np.flatnonzero(chosen).tolist(), start=1):
-            for each, described in features.items():
-                described.append(features_of(position, DefaultRecipe(each)))
-            progress(done / len(sample))
+
+        def described(recipe: Recipe) -> Sequence[Features]:
+            return OnDemand(lambda position: features_of(position, recipe), np.flatnonzero(chosen).tolist())
+
+        features = {each.dimensions: described(each) for each in recipes_for(recipe, len(whole))}
         groups, *_ = groupings(sample, design.hold_out).values()
-        return cls(sample, features, folds, groups)
+        return cls(sample, features, folds, groups, recipe.body)
+
+    @cached_property
+    def calibration_folds(self) -> list[Fold]:
+        """As few as test enough clips, each sharing as little as it can with those before it."""
+        chosen, rest = list(self.folds[:1]), list(self.folds[1:])
+        while rest and (len(chosen) < 2 or sum(len(fold.test) for fold in chosen) < ENOUGH_TESTED):
+            unrelated = [sum(np.isin(fold.test, each.train).mean() for each in chosen) for fold in rest]
+            chosen.append(rest.pop(int(np.argmax(unrelated))))
+        return chosen
 
 
-def train_model(
-    training: TrainingSet, *, guessed_depth: bool = False, seed: int = 0, progress: Progress = ignore_progress
-) -> StyleModel:
-    """`guessed_depth` says that some of the clips have a pose tracker's depth."""
-    clips, labels, folds = training.features, training.sample.truth, training.folds
-    layouts = [
-        (dimensions, columns)
-        for dimensions in sorted(clips, reverse=True)
-        for columns in _column_choices(clips[dimensions], dimensions)
+def recipes_for(recipe: DefaultRecipe, clips: int) -> list[DefaultRecipe]:
+    """Those whose features a model needs: its run's, and a flat one for video."""
+    return [recipe] if recipe.dimensions == 2 else [recipe, replace(recipe, dimensions=2)]
+
+
+def train_model(training: TrainingSet, *, guessed_depth: bool = False) -> StyleModel:
+    """All the parts, one after another. `guessed_depth` says that some clips have a pose tracker's depth."""
+    heads = []
+    for dimensions in sorted(training.features, reverse=True):
+        layouts = survey(training, dimensions)
+        tests = [try_heads(training, dimensions, layouts, fold) for fold in training.calibration_folds]
+        heads += calibrated(fit_heads(training, dimensions, layouts), tests)
+    return StyleModel(training.sample.classes, heads, guessed_depth, training.body)
+
+
+def survey(training: TrainingSet, dimensions: int) -> list[Layout]:
+    clips = [{"windows": clip["windows"][:1].astype(np.float16)} for clip in training.features[dimensions]]
+    return [
+        Layout(columns=columns.tolist(), without=np.flatnonzero(~having(clips, columns)).tolist())
+        for columns in column_choices(clips, training.sample.truth, dimensions)
     ]
-    fits = count(1)
 
-    def fit(features: Sequence[Features], classes: IntArray, columns: IntArray) -> Discriminant:
-        discriminant = fit_discriminant([training_windows(clip) for clip in features], classes, columns)
-        progress(next(fits) / ((len(layouts) + 1) * (len(folds) + 1)))
-        return discriminant
 
-    heads = [_head(fit, clips[d], labels, folds, d, columns) for d, columns in layouts]
-    return StyleModel(
-        training.sample.classes, heads, _gate(fit, clips[2], labels, folds, seed), guessed_depth
-    )
+def fit_heads(
+    training: TrainingSet, dimensions: int, layouts: Sequence[Layout], progress: Progress = ignore_progress
+) -> list[Head]:
+    labels, profiles = training.sample.truth, {}
+
+    def noting_profiles(position: int) -> Features:
+        clip = training.features[dimensions][position]
+        profiles[position] = np.atleast_2d(clip.get("view_profiles", clip["profile"]))
+        return clip
+
+    heads, everyone = [], np.arange(len(labels))
+    for layout, fitted in zip(
+        layouts, _fits(noting_profiles, labels, everyone, layouts, progress), strict=True
+    ):
+        assert fitted
+        learnt = np.setdiff1d(everyone, layout["without"])
+        own = [profiles[position] for position in learnt.tolist()]
+        norms = Norms.of(np.vstack(own), labels[learnt].repeat([len(views) for views in own]))
+        heads.append(Head(dimensions, fitted, norms, Limits()))
+    return heads
+
+
+def try_heads(
+    training: TrainingSet,
+    dimensions: int,
+    layouts: Sequence[Layout],
+    fold: Fold,
+    progress: Progress = ignore_progress,
+) -> list[list[Tested]]:
+    """For each layout, what a head that learnt only the fold's training clips makes of its test clips."""
+    clips, labels = training.features[dimensions], training.sample.truth
+    fits = list(_fits(clips.__getitem__, labels, fold.train, layouts, progress))
+    spaces = [space_for(dimensions, np.array(layout["columns"])) for layout in layouts]
+    tests: list[list[Tested]] = [[] for _ in layouts]
+    for position in fold.test.tolist():
+        windows = _as_filmed(clips[position], position)
+        for layout, fitted, space, tested in zip(layouts, fits, spaces, tests, strict=True):
+            if fitted and position not in layout["without"]:
+                chances = np.zeros(labels.max() + 1)
+                chances[fitted.classes] = pooled(fitted.probabilities(windows))
+                best = int(chances[fitted.classes].argmax())
+                drift = space.drift(windows, fitted, best) if space else 0
+                tested.append(
+                    Tested(
+                        label=int(labels[position]),
+                        probabilities=chances.tolist(),
+                        strangeness=fitted.strangeness(windows, best),
+                        drift=drift,
+                    )
+                )
+    return tests
+
+
+def calibrated(heads: Sequence[Head], by_fold: Sequence[Sequence[Sequence[Tested]]]) -> list[Head]:
+    """With the limits that follow from `try_heads` on each fold."""
+    return [
+        replace(head, limits=_limits([clip for fold in by_fold for clip in fold[number]]))
+        for number, head in enumerate(heads)
+    ]
 
 
 def calibrating_power(probabilities: FloatArray, truth: IntArray) -> float:
@@ -104,61 +211,45 @@ def calibrating_power(probabilities: FloatArray, truth: IntArray) -> float:
     return float(powers[np.argmin(losses)])
 
 
-def _column_choices(clips: Sequence[Features], dimensions: int) -> list[IntArray]:
-    """All that the clips have, and then what any recording has, where that is less."""
-    known, essential = known_columns(clips), essential_columns(dimensions)
-    return [known, essential] if len(known) > len(essential) else [essential]
-
-
-def _head(
-    fit: Learn,
-    clips: Sequence[Features],
+def _fits(
+    features_of: Callable[[int], Features],
     labels: IntArray,
-    folds: Sequence[Fold],
-    dimensions: int,
-    columns: IntArray,
-) -> Head:
-    probabilities, strangeness = np.zeros((len(clips), labels.max() + 1)), []
-    for fold in folds:
-        partial = fit([clips[clip] for clip in fold.train.tolist()], labels[fold.train], columns)
-        for clip in fold.test.tolist():
-            windows = _as_filmed(clips[clip], clip)
-            chances = pooled(partial.probabilities(windows))
-            probabilities[clip, partial.classes] = chances
-            strangeness.append(partial.strangeness(windows, int(chances.argmax())))
-    tested = np.concatenate([fold.test for fold in folds])
-    profiles = [np.atleast_2d(clip.get("view_profiles", clip["profile"])) for clip in clips]
-    return Head(
-        dimensions,
-        calibrating_power(probabilities[tested], labels[tested]),
-        max(_limit(strangeness, STRANGE_SHARE), NEVER_STRANGE),
-        fit(clips, labels, columns),
-        Norms.of(np.vstack(profiles), labels.repeat([len(views) for views in profiles])),
-    )
-
-
-def _gate(fit: Learn, clips: Sequence[Features], labels: IntArray, folds: Sequence[Fold], seed: int) -> Gate:
-    random = np.random.default_rng(seed)
-    activities = np.arange(len(ACTIVITIES)).repeat(np.clip(len(clips), *EVERYDAY_CLIPS))
-    everyday = [
-        DefaultRecipe(2).features(everyday_motion(ACTIVITIES[n], random)) for n in activities.tolist()
-    ]
-
-    def with_everyday(dances: IntArray) -> Discriminant:
-        features = [*(clips[clip] for clip in dances.tolist()), *everyday]
-        return fit(features, np.r_[labels[dances], labels.max() + 1 + activities], essential_columns(2))
-
-    chances = []
-    for fold in folds:
-        partial = Gate(with_everyday(fold.train), limit=1)
-        chances += [partial.chances(_as_filmed(clips[clip], clip)).sum() for clip in fold.test.tolist()]
-    return Gate(with_everyday(np.arange(len(clips))), max(_limit(chances, EVERYDAY_SHARE), NEVER_EVERYDAY))
+    clips: IntArray,
+    layouts: Sequence[Layout],
+    progress: Progress,
+) -> Iterator[Discriminant | None]:
+    """One for each layout, if two classes have it. Those that learn from the same clips read them once."""
+    done = 0
+    for without, group in groupby(layouts, lambda layout: layout["without"]):
+        able, choices = np.setdiff1d(clips, without), [np.array(layout["columns"]) for layout in group]
+        if len(np.unique(labels[able])) < 2:
+            yield from [None] * len(choices)
+            continue
+        windows = OnDemand(lambda position: training_windows(features_of(position)), able.tolist())
+        report = partial(lambda start, share: progress((start + share) / len(layouts)), done)
+        moments = Moments.of(windows, labels[able], np.unique(np.concatenate(choices)), report)
+        for columns in choices:
+            yield solve(moments.only(columns))
+            progress((done := done + 1) / len(layouts))
+        del moments  # before the next are gathered
 
 
 def _as_filmed(clip: Features, number: int) -> FloatArray:
     """Real video is seldom clean and square on, so held-out clips take the simulated cameras in turn."""
-    return clip["views"][number % len(AZIMUTHS)].astype(np.float32) if "views" in clip else clip["windows"]
+    return (
+        clip["views"][number % len(clip["views"])].astype(np.float32) if "views" in clip else clip["windows"]
+    )
 
 
-def _limit(held_out: Sequence[float], share: float) -> float:
-    return float(np.quantile(held_out, 1 - share, method="higher"))
+def _limits(tested: Sequence[Tested]) -> Limits:
+    def passed_by(share: float, values: Sequence[float]) -> float:
+        return float(np.quantile(values, 1 - share, method="higher"))
+
+    if not tested:
+        return Limits()
+    probabilities, truth = [clip["probabilities"] for clip in tested], [clip["label"] for clip in tested]
+    return Limits(
+        calibrating_power(np.array(probabilities), np.array(truth)),
+        max(passed_by(STRANGE_SHARE, [clip["strangeness"] for clip in tested]), NEVER_STRANGE),
+        max(passed_by(EVERYDAY_SHARE, [clip["drift"] for clip in tested]), NEVER_EVERYDAY),
+    )

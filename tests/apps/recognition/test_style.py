@@ -20,6 +20,7 @@ from apps.recognition.training import create_training
 from tests.support.app import finished_run, import_files, work
 from tests.support.files import dance_file, dance_files
 from tests.support.video import write_video
+from workers.cards import EVERYDAY_CREDIT
 from workers.errors import InputError
 from workers.motion.reading import read_motions
 from workers.motion.synthetic import synthetic_dance
@@ -53,7 +54,7 @@ def test_a_run_becomes_a_model_that_classifies_and_can_be_a_starter(dances, page
         "build_starter", "Ours", "--credit", "Synthetic.", "--user", run.owner.username, into=tmp_path
     )
     assert StyleModel.from_bytes((tmp_path / "starter.npz").read_bytes()).styles == ["Bounce", "Sway"]
-    assert json.loads((tmp_path / "starter.json").read_text())["credits"] == ["Synthetic."]
+    assert json.loads((tmp_path / "starter.json").read_text())["credits"] == [EVERYDAY_CREDIT, "Synthetic."]
 
 
 def test_a_model_is_not_trained_on_less_than_its_card_describes(dances):

@@ -4,32 +4,40 @@ from itertools import product
 import numpy as np
 import pytest
 
+from tests.support.everyday import ACTIVITIES, everyday_motion
 from workers.errors import InputError
 from workers.evaluation.folds import make_folds
 from workers.evaluation.sample import Sample
+from workers.model_files import ModelFile
+from workers.motion.reading import read_motions
 from workers.motion.skeletons import COCO
 from workers.motion.synthetic import STYLES, synthetic_dance
 from workers.style import laban, training
 from workers.style.body import standard_body
 from workers.style.default_recipe import DefaultRecipe, sharpened
-from workers.style.everyday import everyday_motion
 from workers.style.judging import judge
 from workers.style.model import StyleModel
+from workers.style.visibility import only_part
 
 KNOWN = sorted(STYLES[:3])
 DANCE = synthetic_dance("Sway", dancer=2, choreography=20)
 
 
+def trained(motions, labels, dimensions=(3, 2), body="all"):
+    features = {d: [DefaultRecipe(d, body).features(motion) for motion in motions] for d in dimensions}
+    sample = Sample(labels)
+    clips = training.TrainingSet(sample, features, make_folds(sample, count=2), sample.recordings, body)
+    return StyleModel.from_bytes(training.train_model(clips).to_bytes())
+
+
+def dances(count):
+    clips = list(product(KNOWN, range(count)))
+    return [synthetic_dance(style, n, n, seconds=4) for style, n in clips], [style for style, _ in clips]
+
+
 @pytest.fixture(scope="module")
 def model():
-    clips = list(product(range(3), range(8)))
-    motions = [synthetic_dance(KNOWN[style], number, number, seconds=4) for style, number in clips]
-    features = {d: [DefaultRecipe(d).features(motion) for motion in motions] for d in (3, 2)}
-    sample = Sample([KNOWN[style] for style, _ in clips])
-    trained = training.train_model(
-        training.TrainingSet(sample, features, make_folds(sample, count=2), sample.recordings)
-    )
-    return StyleModel.from_bytes(trained.to_bytes())
+    return trained(*dances(8))
 
 
 @pytest.mark.parametrize(
@@ -60,12 +68,43 @@ def test_each_kind_of_recording_is_answered(model, motion, dimensions):
     }
 
 
+@pytest.mark.parametrize("part", ["legs", "arms"])
+def test_a_part_of_the_body_is_judged_by_a_head_of_its_own(model, part):
+    judgement = judge(model, only_part(DANCE, part))
+    assert (judgement.label, judgement.answered) == ("Sway", True)
+
+
+def test_a_model_of_the_legs_ignores_the_arms_and_says_when_it_sees_no_legs():
+    legs = trained(*dances(4), body="legs")
+    assert judge(legs, DANCE).probabilities == judge(legs, only_part(DANCE, "legs")).probabilities
+    assert "does not show the legs" in judge(legs, only_part(DANCE, "arms")).message
+
+
+def test_a_clip_that_no_head_can_judge_is_told_what_it_shows(model):
+    judgement = judge(model, only_part(DANCE, "trunk"))
+    assert (judgement.label, "shows only the shoulders and hips" in judgement.message) == (None, True)
+
+
 @pytest.mark.parametrize(
-    ("activity", "words"), [("standing", "moves less"), ("walking", "walking"), ("squatting", "squatting")]
+    ("activity", "words"), [("standing", "moves less"), ("walking", "everyday"), ("squatting", "everyday")]
 )
 def test_everyday_movement_is_refused(model, activity, words):
-    judgement = judge(model, everyday_motion(activity, np.random.default_rng(99)))
-    assert (judgement.answered, words in judgement.message) == (False, True)
+    motion = everyday_motion(activity, np.random.default_rng(99))
+    assert words in judge(ModelFile.starter("motion").model, motion).message
+    for shown in (motion, only_part(motion, "legs"), replace(motion, positions=motion.positions[..., :2])):
+        assert not judge(model, shown).answered
+
+
+def test_a_model_whose_own_classes_are_everyday_movement_names_them():
+    random, labels = np.random.default_rng(98), list(ACTIVITIES[1:]) * 10
+    gym = trained([everyday_motion(label, random) for label in labels], labels, dimensions=[2])
+    judged = [(label, judge(gym, everyday_motion(label, random))) for label in labels]
+    assert sum(each.answered and each.label == label for label, each in judged) >= 16
+
+
+def test_real_walks_and_gestures_are_refused_by_a_small_model(model, samples):
+    paths = [samples / "motion_formats/walk.bvh", *sorted(samples.glob("everyday/*.bvh"))[::5]]
+    assert [path.name for path in paths if judge(model, read_motions(path)[0].motion).answered] == []
 
 
 def test_a_threshold_replaces_the_usual_least_confidence(model):
