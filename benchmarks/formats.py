@@ -167,7 +167,8 @@ def humanml3d() -> None:
 
 def main() -> None:
     with warnings.catch_warnings(action="ignore"):
-        for benchmark in (bvh, smpl, humanml3d, amc, fbx, xsens):
+        # FBX is first because its baseline forks, which takes longer once this process has grown.
+        for benchmark in (fbx, bvh, smpl, humanml3d, amc, xsens):
             benchmark()
 
 
