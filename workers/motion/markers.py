@@ -59,7 +59,7 @@ def placed_joints(names: tuple[str, ...]) -> tuple[str, ...]:
 def _midway(markers: Markers, groups: list[str]) -> FloatArray | None:
     for group in map(str.split, groups):
         if all(name in markers for name in group):
-            return sum(markers[name] for name in group) / len(group)
+            return np.divide(sum(markers[name] for name in group), len(group))
     return None
 
 

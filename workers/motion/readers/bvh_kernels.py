@@ -47,7 +47,8 @@ def _number(text: IntArray, start: int) -> tuple[float, int]:
     return value * TENTHS[40 + max(-40, min(decimals, 40))] * (1 - 2 * (first == MINUS)), at
 
 
-@njit(cache=True, nogil=True, _nrt=False)  # counting references would take half of its time
+# Counting references to the arrays would take half of the time.
+@njit(cache=True, nogil=True, _nrt=False)  # type: ignore[call-overload]
 def parse_lines(text: IntArray, at: int, values: FloatArray) -> tuple[int, int, bool]:
     """Fill the columns of `values`, shape (channels, frames), from the lines that start at `at`.
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from workers import limits
+from workers.compiling import may_compile
 from workers.errors import InputError
 from workers.motion.readers.cells import is_numeric, numbers, points
 from workers.tables import Rows
@@ -104,7 +105,12 @@ def _read_plain_lines(
 ) -> int:
     """Into `values` and `texts`, for as long as the lines need no judgement. Returns how many."""
     text = rows.text
-    if not text or text.separator not in "\t;|," or len(text.data) < COMPILED_FROM_BYTES:
+    if (
+        not text
+        or text.separator not in "\t;|,"
+        or len(text.data) < COMPILED_FROM_BYTES
+        or not may_compile.get()
+    ):
         return 0
     from workers.motion.readers.table_kernel import UNUSED, read_plain_lines
 

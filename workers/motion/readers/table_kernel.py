@@ -64,7 +64,8 @@ def _decimal(text: IntArray, start: int, separator: int) -> tuple[float, int]:
     return -value if is_negative else value, at
 
 
-@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # counting references takes half the time
+# Counting references to the arrays would take half of the time.
+@njit(cache=True, nogil=True, error_model="numpy", _nrt=False)  # type: ignore[call-overload]
 def read_plain_lines(
     text: IntArray, at: int, separator: int, slots: IntArray, width: int, values: FloatArray, spans: IntArray
 ) -> tuple[int, int]:
