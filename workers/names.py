@@ -30,6 +30,8 @@ def word_characters(text: str, also: str = "", others: str = "") -> str:
 def printable(text: str) -> str:
     """With every kind of space as a plain one, and without control characters."""
     spaced = re.sub(r"\s", " ", composed(text))
+    if spaced.isprintable():
+        return spaced
     return "".join(character for character in spaced if character.isprintable() or character in JOINERS)
 
 

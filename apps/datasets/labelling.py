@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Container, Iterable, Mapping
+from functools import lru_cache
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -25,6 +26,7 @@ def clean(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())[:NAME_LENGTH]
 
 
+@lru_cache(maxsize=4096)  # a dataset repeats a few values in every clip
 def spelling_key(name: str, value: str) -> tuple[str, str]:
     if name in KEPT_AS_TYPED:
         return name, value
