@@ -13,11 +13,12 @@ from workers.errors import InputError
 from workers.evaluation.recipe import Estimate, Example, Features, Fit, labels_of, shares
 from workers.motion.motion import Motion
 from workers.style.body import Body
-from workers.style.camera import front_view, training_views
+from workers.style.camera import AZIMUTHS, front_view, training_views
 from workers.style.descriptors import FEATURE_VERSION, describe, feature_names
 from workers.style.discriminant import Discriminant, fit_discriminant
 from workers.style.laban import profile
 from workers.style.layouts import column_choices, having, known_columns
+from workers.style.prior import usual_doubts
 from workers.style.visibility import visible_body, window_stops
 from workers.types import BoolArray, FloatArray, IntArray, Progress, ignore_progress
 
@@ -40,13 +41,15 @@ class View(NamedTuple):
 @dataclass(frozen=True)
 class DefaultRecipe:
     dimensions: int = 3
-    """With 2, a 3D clip is learnt from six simulated cameras, and tested from the front."""
+    """With 2, a 3D clip is learnt from simulated cameras, and tested from the front."""
     body: str = "all"
     """Or the one of `PARTS` that it is limited to."""
+    cameras: int = len(AZIMUTHS)
+    """A large dataset can do with fewer for each clip."""
 
     @property
     def feature_key(self) -> str:
-        return f"default{FEATURE_VERSION}-{self.dimensions}d-{self.body}"
+        return f"default{FEATURE_VERSION}-{self.dimensions}d-{self.body}-{self.cameras}"
 
     def view(self, motion: Motion) -> View:
         if motion.dimensions < self.dimensions:
@@ -70,7 +73,7 @@ class DefaultRecipe:
         if for_training and len(body.points) > self.dimensions:
             # Seeded by the clip, so that each gets cameras of its own, and always the same ones.
             random = np.random.default_rng(zlib.crc32(motion.positions.tobytes()))
-            views = training_views(body.points, random, body.cuts)
+            views = training_views(body.points, random, body.cuts, self.cameras)
             halves = cycle([starts[::2], starts[::-2][::-1]])  # views overlap enough to skip windows
             features["views"] = np.array(list(map(describe, views, halves, repeat(body.cuts))), np.float16)
             features["view_profiles"] = np.array([profile(view, seen, body.cuts) for view in views])
@@ -87,7 +90,9 @@ class DefaultRecipe:
             able = having(clips, np.array(columns))
             windows = [training_windows(clip) for clip in compress(clips, able)]
             report = progress if len(columns) == len(choices[0]) else ignore_progress
-            return fit_discriminant(windows, labels[able], np.array(columns), report)
+            return fit_discriminant(
+                windows, labels[able], np.array(columns), report, usual_doubts(self.dimensions)
+            )
 
         def estimate(clip: Features) -> Estimate:
             """From the fullest choice that the clip allows, or else from what little it shares with them."""

@@ -5,11 +5,12 @@ Stored models name their features by position. So a feature never changes or mov
 
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import combinations, combinations_with_replacement, product
 
 import numpy as np
 
-from workers.style.body import NOSE, POINTS, RATE, dot, length, mirrored, shots
-from workers.style.signals import velocity, watch, watch_arms, watch_extremities
+from workers.style.body import ANKLES, NOSE, POINTS, RATE, SHOULDERS, WRISTS, dot, length, mirrored, shots
+from workers.style.signals import facing, later, smoothed, velocity, watch, watch_parts
 from workers.types import FloatArray, IntArray
 
 FEATURE_VERSION = 4
@@ -94,17 +95,49 @@ def _blocks(points: FloatArray, average: FloatArray, version: int) -> Iterator[B
     yield from _postures(signals.postures, average)
     yield from _paths(signals.paths, average)
     arm_speed = velocity(signals.arm)
-    gestures = np.vstack([_later(signals.arm, frames) for frames in (-3, 0, 3)])
     strokes = np.arcsinh(np.vstack([arm_speed, _acceleration(arm_speed)]))
-    bounces = np.arcsinh(2 * np.vstack([_later(signals.bounce, n) for n in (-9, -6, -4, -2, 0, 2, 4, 6, 9)]))
-    yield ["arm"] * 192, "{} gestures", _repertoire(3 * gestures, 192) @ average
+    bounces = np.arcsinh(2 * np.vstack([later(signals.bounce, n) for n in (-9, -6, -4, -2, 0, 2, 4, 6, 9)]))
+    yield ["arm"] * 192, "{} gestures", _gestures(signals.arm, 192) @ average
     yield ["arm"] * 128, "{} strokes", _repertoire(strokes, 128) @ average
     yield ["bounce"] * 64, "{} pattern", _repertoire(1.5 * bounces, 64) @ average
     if version >= 4:
-        yield from _postures(watch_arms(points), average)
-        postures, paths = watch_extremities(points)
-        yield from _postures(postures, average)
-        yield from _paths(paths, average)
+        parts = watch_parts(points)
+        yield from _postures(parts.postures, average)
+        yield ["leg"] * 128, "{} gestures", _gestures(parts.leg, 128) @ average
+        yield ["arm"] * 128, "{} swings", _gestures(parts.arm, 128) @ average
+        if len(points) == 2:
+            yield from _in_depth(points, parts.leg, parts.arm, average)
+            yield ["limbs"] * 50, "timing between {}", _timing(points[1, :NOSE], average)
+
+
+def _in_depth(picture: FloatArray, leg: FloatArray, arm: FloatArray, average: FloatArray) -> Iterator[Block]:
+    """A picture's sideways movement, split into the dancer's forwards and her left."""
+    forwards, leftwards = facing(picture)
+    x = picture[0]
+    reaches = {
+        "forward swing of the leg": np.vstack([leg[::2], x[ANKLES.start]]),
+        "forward swing of the arm": np.vstack([arm[::2], x[WRISTS.start]]),
+        "forward lean": x[SHOULDERS].mean(axis=0, keepdims=True),
+    }
+    yield from _postures({name: values * forwards for name, values in reaches.items()}, average)
+    turned = np.vstack([arm[::2] * forwards, arm[::2] * leftwards, arm[1::2]])
+    steady = smoothed(turned, 1)
+    strokes = np.vstack([3 * steady, 1.2 * np.arcsinh(velocity(steady))])
+    yield ["arm"] * 192, "{} gestures in depth", _gestures(turned, 192) @ average
+    yield ["arm"] * 192, "{} strokes in depth", _repertoire(strokes, 192) @ average
+
+
+def _timing(heights: FloatArray, average: FloatArray) -> FloatArray:
+    """How joints rise and sink together, which every level camera sees alike: correlations of their speeds.
+
+    The left joints are paired with each other, with the right ones, and with themselves 0.1 s later.
+    """
+    speeds = np.arcsinh(velocity(heights[[0, 2, 4, 8, 10, 1, 3, 5, 9, 11]]))
+    speeds = np.vstack([speeds, later(speeds[:5], 3)])
+    pairs = [*combinations(range(5), 2), *((a, b + 5) for a, b in combinations_with_replacement(range(5), 2))]
+    one, other = np.transpose([*pairs, *product(range(5), range(10, 15))])
+    sizes = np.sqrt(speeds**2 @ average + 0.01)
+    return (speeds[one] * speeds[other]) @ average / (sizes[one] * sizes[other])
 
 
 def _postures(postures: dict[str, FloatArray], average: FloatArray) -> Iterator[Block]:
@@ -121,7 +154,7 @@ def _postures(postures: dict[str, FloatArray], average: FloatArray) -> Iterator[
     yield names, "accents in {}", _moments(speed, average)[2]
     yield names, "accents in {}", _moments(acceleration, average)[2]
     for frames in (1, 2, 4, 8):  # octave bands, from above 5 Hz down to about 1 Hz
-        smoother = (_later(values, -frames) + _later(values, frames) + 2 * values) / 4
+        smoother = smoothed(values, frames)
         yield names, "rhythm of {}", np.log(np.abs(values - smoother) @ average + 1e-3)
         values = smoother
 
@@ -140,6 +173,10 @@ def _paths(paths: dict[str, FloatArray], average: FloatArray) -> Iterator[Block]
     }
     for quality, values in qualities.items():
         yield list(paths) * 3, quality, np.vstack(_moments(values, average))
+
+
+def _gestures(directions: FloatArray, size: int) -> FloatArray:
+    return _repertoire(3 * np.vstack([later(directions, frames) for frames in (-3, 0, 3)]), size)
 
 
 def _repertoire(snippets: FloatArray, size: int) -> FloatArray:
@@ -172,10 +209,3 @@ def _moments(values: FloatArray, average: FloatArray) -> tuple[FloatArray, Float
 def _acceleration(velocities: FloatArray) -> FloatArray:
     """Change of velocity in a tenth of a second, which is about as large as the velocity itself."""
     return velocity(velocities) / 10
-
-
-def _later(values: FloatArray, frames: int) -> FloatArray:
-    """The values `frames` later (earlier if negative), holding the first and last."""
-    edge = values[:, -1:] if frames >= 0 else values[:, :1]
-    held = edge.repeat(abs(frames), axis=1)
-    return np.hstack([values[:, frames:], held] if frames >= 0 else [held, values[:, :frames]])

@@ -20,6 +20,8 @@ SOFTNESS = 15
 """Divides the log odds, which are far too sure of dancers whom training has not seen."""
 SOLVER_STEPS = 8
 MOST_CLASSES = 100
+FEW_CLIPS = 200
+"""From this many on, the clips speak for themselves, and no prior is used."""
 WINDOWS_AT_ONCE = 2000
 RANDOM_AXES = 32
 """Enough to tell how far a window reaches along all the axes that divide no classes."""
@@ -146,18 +148,25 @@ class Moments:
 
 
 def fit_discriminant(
-    clips: Sequence[FloatArray], labels: IntArray, columns: IntArray, progress: Progress = ignore_progress
+    clips: Sequence[FloatArray],
+    labels: IntArray,
+    columns: IntArray,
+    progress: Progress = ignore_progress,
+    doubts: FloatArray | None = None,
 ) -> Discriminant:
     """Learn from each clip's windows, of shape (windows, features). Every class counts the same."""
-    return solve(Moments.of(clips, labels, columns, progress))
+    return solve(Moments.of(clips, labels, columns, progress), doubts)
 
 
-def solve(moments: Moments) -> Discriminant:
+def solve(moments: Moments, doubts: FloatArray | None = None) -> Discriminant:
+    """`doubts` has a number for every feature, used or not. Few clips lean less on those with a high one."""
     from scipy.linalg import cholesky  # here, because applying a model needs NumPy alone
 
     means, covariances = moments.means, moments.covariances
     pooled = covariances.mean(axis=0)
     ridge = shrinkage(moments.clips) * (pooled.diagonal() + means.var(axis=0)) + 1e-6
+    if doubts is not None and moments.clips < FEW_CLIPS:
+        ridge *= doubts[moments.columns]
     root = cholesky((pooled + np.diag(ridge)).T, lower=True, overwrite_a=True, check_finite=False)
     weights = _solve_pairs(means, covariances, pooled, ridge, root)
     return Discriminant(moments.classes, moments.columns, weights, means, _axes(means, root))

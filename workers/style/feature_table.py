@@ -55,6 +55,7 @@ QUALITIES = {
     "attack in {}": "The mean logarithm of the acceleration of each channel of {}.",
     "accents in {}": "The skewness of the velocity of each channel of {}, then that of its acceleration.",
     "rhythm of {}": "The logarithm of the movement in each channel of {}, in four octaves from 5 Hz down.",
+    "timing between {}": "The correlation between the vertical speeds of two joints, at once or 0.1 s apart.",
     "{} speed": f"The logarithm of the speed of the {{}}: {_MOMENTS}.",
     "{} attack": f"The logarithm of the acceleration of the {{}}: {_MOMENTS}.",
     "{} curves": f"The logarithm of the acceleration of the {{}} across its path: {_MOMENTS}.",

@@ -7,7 +7,7 @@ import numpy as np
 from workers.errors import InputError
 from workers.evaluation.recipe import Features
 from workers.style.body import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS
-from workers.style.descriptors import columns_given, essential_columns
+from workers.style.descriptors import FIRST_VERSION, columns_given, essential_columns
 from workers.types import BoolArray, IntArray
 
 PARTIAL_BODIES = ((SHOULDERS, ELBOWS, WRISTS, HIPS), (HIPS, KNEES, ANKLES), (SHOULDERS, ELBOWS, WRISTS))
@@ -25,10 +25,15 @@ def column_choices(clips: Sequence[Features], labels: IntArray, dimensions: int)
     usual = np.flatnonzero(np.all([known[members].mean(axis=0) > 0.5 for members in by_class], axis=0))
     limbs = np.intersect1d(usual, essential_columns(dimensions))
     parts = [columns_given(dimensions, tuple(np.r_[pairs].tolist())) for pairs in PARTIAL_BODIES]
+    parts = [part for part in parts if np.isin(part, limbs).all()]
     fullest = np.flatnonzero(known[known[:, limbs].all(axis=1)].all(axis=0))
+    if dimensions == 3 and len(limbs) == len(essential_columns(3)):
+        # These repeat, for a part alone, what the whole body's features say. They would only cost time.
+        spare = np.setdiff1d(limbs, essential_columns(3, FIRST_VERSION))
+        fullest, limbs = np.setdiff1d(fullest, spare), np.setdiff1d(limbs, spare)
     choices = {
         columns.tobytes(): columns
-        for columns in (fullest, limbs, *(part for part in parts if np.isin(part, limbs).all()))
+        for columns in (fullest, limbs, *parts)
         if len(limbs) and all(known[members][:, columns].all(axis=1).any() for members in by_class)
     }
     if not choices:

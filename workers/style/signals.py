@@ -89,31 +89,64 @@ def watch(points: FloatArray) -> Signals:
     return Signals(postures, paths, arm, -velocity(floor))
 
 
-def watch_arms(points: FloatArray) -> dict[str, FloatArray]:
-    """Postures in level axes that turn with the shoulders, for a recording that has no hips."""
-    shoulder, far_shoulder, elbow, _, wrist = np.moveaxis(points[:, :5], 1, 0)
-    line = (shoulder - far_shoulder) / (2 * body.HALF_SHOULDERS)
-    axes = _hip_axes(line)
-    return {
-        "upper arm swing": _seen(axes, elbow - shoulder) / body.UPPER_ARM,
-        "forearm swing": _seen(axes, wrist - elbow) / body.FOREARM,
-        "hand reach": _seen(axes, wrist - shoulder),
-        "shoulder tilt": line[1:2],
-    }
+@dataclass(frozen=True, eq=False)
+class Parts:
+    """What can be watched in one part of the body without the rest."""
+
+    postures: dict[str, FloatArray]
+    leg: FloatArray
+    """Where the thigh and shin point, seen from the hips."""
+    arm: FloatArray
+    """Where the upper arm and forearm point, in level axes that turn with the shoulders."""
 
 
-def watch_extremities(points: FloatArray) -> tuple[dict[str, FloatArray], dict[str, FloatArray]]:
-    """The postures and paths of the foot and the hand."""
+def watch_parts(points: FloatArray) -> Parts:
     shoulder, far_shoulder, elbow, _, wrist, _, hip, _, knee, _, ankle, *_ = np.moveaxis(points, 1, 0)
+    shoulder_line = (shoulder - far_shoulder) / (2 * body.HALF_SHOULDERS)
+    hips, shoulders = _hip_axes(hip), _hip_axes(shoulder_line)
+    upper_arm, forearm = (elbow - shoulder) / body.UPPER_ARM, (wrist - elbow) / body.FOREARM
+    thigh, shin = (knee - hip) / body.THIGH, (ankle - knee) / body.SHIN
     foot = (points[:, body.TOES.start] - ankle) / body.FOOT
     hand = (points[:, body.HANDS.start] - wrist) / body.HAND
+    arm = np.vstack([_seen(shoulders, upper_arm), _seen(shoulders, forearm)])
     postures = {
-        "foot direction": _seen(_hip_axes(hip), foot),
-        "ankle bend": _angle(ankle - knee, foot),
-        "hand direction": _seen(_hip_axes(shoulder - far_shoulder), hand),
-        "wrist bend": _angle(wrist - elbow, hand),
+        "hand reach": _seen(shoulders, wrist - shoulder),
+        "shoulder tilt": shoulder_line[1:2],
+        "foot direction": _seen(hips, foot),
+        "ankle bend": _angle(shin, foot),
+        "hand direction": _seen(shoulders, hand),
+        "wrist bend": _angle(forearm, hand),
     }
-    return postures, {"toe": foot, "finger": hand}
+    if len(points) == 3:  # a picture's axes are the same as in `watch`
+        postures["arm swing"] = arm
+    return Parts(postures, np.vstack([_seen(hips, thigh), _seen(hips, shin)]), arm)
+
+
+def facing(picture: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """How much of the picture's sideways axis is the dancer's forwards, and how much her left, from -1 to 1.
+
+    Knees bend forwards, which tells one profile from the other. The trunk looks widest from the front.
+    """
+    thighs = (picture[:, body.KNEES] - picture[:, body.HIPS]) / body.THIGH
+    shins = (picture[:, body.ANKLES] - picture[:, body.KNEES]) / body.SHIN
+    bend = np.sum(thighs[1] * shins[0] - thighs[0] * shins[1], axis=0, keepdims=True)
+    left, right = picture[0, body.SHOULDERS] + picture[0, body.HIPS]
+    width = (left - right)[None] / (2 * (body.HALF_SHOULDERS + body.HALF_HIPS))
+    return np.tanh(1.5 * smoothed(bend, 1, 2, 4, 8)), smoothed(width, 1, 2, 4).clip(-1, 1)
+
+
+def smoothed(values: FloatArray, *reaches: int) -> FloatArray:
+    """Averaged with the values so many frames to either side, for each reach in turn."""
+    for frames in reaches:
+        values = (later(values, -frames) + later(values, frames) + 2 * values) / 4
+    return values
+
+
+def later(values: FloatArray, frames: int) -> FloatArray:
+    """The values `frames` later (earlier if negative), holding the first and last."""
+    edge = values[:, -1:] if frames >= 0 else values[:, :1]
+    held = edge.repeat(abs(frames), axis=1)
+    return np.hstack([values[:, frames:], held] if frames >= 0 else [held, values[:, :frames]])
 
 
 def velocity(values: FloatArray) -> FloatArray:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ from workers.evaluation.thresholds import Guesses
 from workers.names import listing, spoken
 from workers.plots import Plot
 from workers.style.default_recipe import DefaultRecipe
+from workers.style.learning_curve import SHARES, learning_plot, size_of, thinned
 from workers.style.paper_recipe import PaperRecipe
 from workers.types import IntArray, Progress, ignore_progress
 
@@ -52,15 +54,26 @@ def evaluate_fold(
     classes: Sequence[str],
     features_of: Callable[[int, Recipe], Features],
     progress: Progress = ignore_progress,
+    smaller: Sequence[Sequence[int]] = (),
 ) -> dict[str, Any]:
-    """As JSON, with a row of [position, class, probabilities] for each test clip."""
+    """As JSON, with a row of [position, class, probabilities] for each test clip.
+
+    `smaller` holds parts of the training clips. For each, the result counts the right answers that it gives.
+    """
     train = [Example(features_of(clip, recipe), classes.index(labels[clip])) for clip in fold.train.tolist()]
     test = [features_of(clip, recipe) for clip in fold.test.tolist()]
     fit = recipe.fit(train, test=test, progress=progress)
     chances = np.array([estimate.probabilities for estimate in fit.estimate(test)])
     chances = np.pad(chances, ((0, 0), (0, len(classes) - chances.shape[1])))
     rows = zip(fold.test.tolist(), chances.argmax(axis=1).tolist(), chances.round(4).tolist(), strict=True)
-    return {"predictions": list(rows), "importance": list(fit.importance.items())}
+    outcome = {"predictions": list(rows), "importance": list(fit.importance.items())}
+    del fit  # one classifier at a time is enough to hold
+    truth, right = [classes.index(labels[clip]) for clip in fold.test.tolist()], []
+    for part in smaller:
+        fewer = list(compress(train, np.isin(fold.train, part)))
+        estimates = recipe.fit(fewer, test=test, progress=lambda _: progress(1)).estimate(test)
+        right.append(int(np.equal([each.probabilities.argmax() for each in estimates], truth).sum()))
+    return outcome | {"right_with_fewer": right}
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +94,24 @@ class StyleValidation:
             if left_out := self.intake.left_out(self.sample):
                 raise InputError(f"{error} Some clips could not be used, such as {left_out[0]}") from error
             raise
+
+    @cached_property
+    def groups(self) -> IntArray:
+        """Each clip's dancer, or whatever is held out first."""
+        return next(iter(folding.groupings(self.sample, self.design.hold_out).values()))
+
+    @cached_property
+    def smaller(self) -> list[list[IntArray]]:
+        """For each earlier point of the learning curve, each fold's training clips."""
+        truth, seed = self.sample.truth, self.design.seed
+        points = [[thinned(f.train, truth, self.groups, share, seed) for f in self.folds] for share in SHARES]
+        sizes = [sum(map(len, trains)) for trains in (*points, [fold.train for fold in self.folds])]
+        return list(compress(points, np.diff(sizes) > 0))
+
+    def smaller_by_fold(self, recipe: Recipe) -> list[list[list[int]]]:
+        """What `evaluate_fold` takes. The paper's classifiers are too slow to fit again for a curve."""
+        points = self.smaller if isinstance(recipe, DefaultRecipe) else []
+        return [[trains[fold].tolist() for trains in points] for fold in range(len(self.folds))]
 
     def caveats(self) -> dict[str, Any]:
         """The part of a result that its notes read."""
@@ -105,7 +136,15 @@ class StyleValidation:
         numbers = self.caveats() | {"classes": self.classes, "predictions": rows}
         result = StyleResult(self.sample, numbers, self.design)
         scores = result.trial.scores(np.array([each.fold for each in result.predictions]))
-        return numbers | {"scores": scores, "importance": importance.most_common()}
+        numbers |= {"scores": scores, "importance": importance.most_common()}
+        if len(right := np.sum([outcome.get("right_with_fewer", ()) for outcome in tested], axis=0)):
+            trains = [*self.smaller, [fold.train for fold in self.folds]]
+            accuracies = [*(right / len(rows)).tolist(), scores["accuracy"]["value"]]
+            numbers["learning_curve"] = [
+                size_of(each, self.sample.truth, self.groups) | {"accuracy": accuracy}
+                for each, accuracy in zip(trains, accuracies, strict=True)
+            ]
+        return numbers
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -231,8 +270,12 @@ class StyleResult(Result):
 
     def plots(self) -> list[Plot]:
         scores = self.numbers["scores"]
-        return [
+        plots = [
             confusion_plot(self.classes, scores["confusion"]),
             importance_plot(self.numbers["importance"]),
             folds_plot(scores["accuracy"]["by_fold"], self.chance),
         ]
+        if curve := self.numbers.get("learning_curve"):
+            by_dancer = list(self.design.hold_out[:1]) == [self.dancer]
+            plots.insert(1, learning_plot(curve, self.chance, self.sample.noun, by_dancer))
+        return plots

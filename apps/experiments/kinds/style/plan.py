@@ -1,4 +1,4 @@
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -72,7 +72,12 @@ class Style(Classification):
         until = 0.6 if self.options["recipe"] == "default" else 0.1
         sample, intake = yield from self.reading(range(len(self.clips)), until)
         validation = StyleValidation(sample, design_of(self.options), intake)
-        calls = [fold_call(self.evaluate, self.options, fold, validation) for fold in validation.folds]
+        calls = [
+            fold_call(self.evaluate, self.options, fold, validation, smaller)
+            for fold, smaller in zip(
+                validation.folds, validation.smaller_by_fold(recipe_of(self.options)), strict=True
+            )
+        ]
         return validation.numbers((yield Stage("Training and testing on each fold", calls, until=1)))
 
     def evaluate(self, **arguments: Any) -> dict[str, Any]:
@@ -112,14 +117,27 @@ def settle_folds(experiment: Classification, *, by_take: bool = False) -> tuple[
     return sample, design_of(options).deal(sample)
 
 
-def fold_call(step: Callable[..., Any], options: Any, fold: Fold, validation: StyleValidation) -> Call:
+def fold_call(
+    step: Callable[..., Any],
+    options: Any,
+    fold: Fold,
+    validation: StyleValidation,
+    smaller: Sequence[list[int]] = (),
+) -> Call:
     sides = {"train": fold.train.tolist(), "test": fold.test.tolist()}
-    return Call(step, options=options, classes=validation.classes, **sides)
+    return Call(step, options=options, classes=validation.classes, smaller=list(smaller), **sides)
 
 
 def perform_fold(
-    experiment: Classification, options: dict[str, Any], classes: list[str], train: list[int], test: list[int]
+    experiment: Classification,
+    options: dict[str, Any],
+    classes: list[str],
+    train: list[int],
+    test: list[int],
+    smaller: Sequence[list[int]] = (),
 ) -> dict[str, Any]:
     clips, fold = experiment.run_clips, Fold(np.array(train), np.array(test))
     labels = [clip.label for clip in clips.records]
-    return evaluate_fold(recipe_of(options), fold, labels, classes, clips.features, experiment.progress)
+    return evaluate_fold(
+        recipe_of(options), fold, labels, classes, clips.features, experiment.progress, smaller
+    )
