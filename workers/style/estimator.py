@@ -107,7 +107,7 @@ class StyleClassifier(Classifier):
         sample, recipe, design = clips.sample, self._recipe(clips), self._design(clips, **dealing)
         validation = StyleValidation(sample, design, clips.intake(recipe))
         tested = [
-            evaluate_fold(recipe, fold, sample.labels, validation.classes, clips.features)
-            for fold in validation.folds
+            evaluate_fold(recipe, fold, sample.labels, validation.classes, clips.features, smaller=smaller)
+            for fold, smaller in zip(validation.folds, validation.smaller_by_fold(recipe), strict=True)
         ]
         return StyleResult(sample, validation.numbers(tested), design)

@@ -83,9 +83,15 @@ def test_each_clip_is_judged_by_what_it_shows_and_one_cropped_clip_blinds_no_oth
     cropped, *train = school()
     train = [only(cropped, LEGS), *train]
     test = strangers()
-    test += [only(motion, joints) for joints in (LEGS, ARMS) for motion in strangers()]
-    test += [hiding(motion, both("knee", "ankle"), slice(20, None)) for motion in strangers()]
-    assert named(DefaultRecipe(), train, LABELS, test) == [0, 1, 2, 3] * 4
+    test += [only(motion, LEGS) for motion in strangers()]
+    assert named(DefaultRecipe(), train, LABELS, test) == [0, 1, 2, 3] * 2
+    # Not every synthetic style shows without the legs, so the yardstick is a dataset of that part alone.
+    for hidden, joints in ((both("knee", "ankle"), (*ARMS, *both("hip"))), (LEGS, ARMS)):
+        alone = [replace(only(motion, joints), hip_centred=True) for motion in (*train[1:], *strangers())]
+        covered = [hiding(motion, hidden, slice(20, None)) for motion in strangers()]
+        expected = named(DefaultRecipe(), alone[:-4], LABELS[1:], alone[-4:])
+        assert named(DefaultRecipe(), train, LABELS, covered) == expected
+        assert len(set(expected)) >= 3
     fullest, *_ = column_choices([DefaultRecipe().features(motion) for motion in train], LABELS, 3)
     assert np.isin(essential_columns(3, FIRST_VERSION), fullest).all()
 
