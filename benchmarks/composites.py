@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
-from PIL import Image
+from PIL import Image, ImageOps
 from scipy.ndimage import gaussian_filter1d
 from scipy.special import expit
 
@@ -33,6 +33,8 @@ class Source:
     size: float
     dye: tuple[int, int, int] = (0, 0, 0)
     """Added to dark clothes above the hips, so that the one soloist can play two people."""
+    is_mirrored: bool = False
+    """Shown turned over and further off, in a mirror, while the cast's first dancer roams out of view."""
 
 
 CASTS = {
@@ -113,6 +115,7 @@ def compose(path: Path, cast: list[Source], seed: int) -> Truth:
         if frame in (0, *cuts):
             backdrop = (wall if frame == cuts[0] else garage).resize((2 * WIDTH, 2 * HEIGHT))
             depths, periods = rng.permutation(count) / count, rng.uniform(6, 10, count)
+            depths[[each.is_mirrored for each in cast]] = 1.2
             phases = 2 * np.pi * (rng.permutation(count) + rng.uniform(0, 0.5, count)) / count
         time = frame / FPS
         pan, zoom = 40 * np.sin(time * 1.3 + seed), 1 + 0.1 * np.sin(time * 0.9 + seed)
@@ -124,12 +127,17 @@ def compose(path: Path, cast: list[Source], seed: int) -> Truth:
             moment = abs((frame + len(sprites) - 1) % (2 * len(sprites) - 2) - len(sprites) + 1)  # to and fro
             side = round(zoom * (300 - 70 * depths[dancer]))
             across = (70 + 35 * count) * np.sin(2 * np.pi * time / periods[dancer] + phases[dancer]) - pan
+            sprite, own_axis = sprites[moment].resize((side, side)), own_axes[moment]
+            if cast[dancer].is_mirrored:
+                sprite, own_axis = ImageOps.mirror(sprite), own_axis * [-1, 1] + [1, 0]
+            elif dancer == 0 and cast[-1].is_mirrored:
+                across *= 2.8
             corner = np.rint([WIDTH / 2 + zoom * across - side / 2, 200 - 30 * depths[dancer] - side / 2])
-            sprite, place = sprites[moment].resize((side, side)), (int(corner[0]), int(corner[1]))
+            place = int(corner[0]), int(corner[1])
             solid = sprite.getchannel("A").point(lambda alpha: 255 * (alpha > 127))
             picture.paste(sprite, place, sprite)
             owners.paste(int(dancer) + 1, place, solid)
-            axes[frame, dancer], heights[frame, dancer] = corner + side * own_axes[moment], 0.7 * side
+            axes[frame, dancer], heights[frame, dancer] = corner + side * own_axis, 0.7 * side
             areas[dancer] = np.count_nonzero(solid)
         shown[frame] = np.bincount(np.ravel(owners), minlength=count + 1)[1:] / np.maximum(areas, 1)
         frames.append(np.asarray(picture))

@@ -1,8 +1,8 @@
 """The video tracker: against MediaPipe itself, on synthetic composites with known truth, and on real groups.
 
-Name some of `solo`, `composites`, `groups` and `memory` to run only those. `design` scores the composites on
-which the tracker was adjusted. MediaPipe is installed for the comparison, unless MEDIAPIPE_PYTHON names a
-Python that has it.
+Name some of `solo`, `composites`, `mirrors`, `dissolves`, `groups` and `memory` to run only those. `design`
+scores composites of the dancers on whom the tracker was adjusted. MediaPipe is installed for the comparison,
+unless MEDIAPIPE_PYTHON names a Python that has it.
 """
 
 import os
@@ -11,7 +11,8 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
-from itertools import cycle, islice
+from dataclasses import replace
+from itertools import cycle, islice, permutations
 from pathlib import Path
 from unittest.mock import patch
 
@@ -28,6 +29,7 @@ from workers.motion.corrections import NO_CORRECTIONS
 from workers.motion.interpretation import interpret
 from workers.motion.skeletons import LIMB_JOINTS
 from workers.motion.video.appearance import axis
+from workers.motion.video.cuts import find_dissolves, grey, thumbnail
 from workers.motion.video.networks import Networks, Region
 from workers.motion.video.pictures import describe, pictures
 from workers.motion.video.sightings import Sightings
@@ -41,7 +43,7 @@ from workers.types import FloatArray, ignore_progress
 SOLO = SAMPLES / "video" / "solo.mp4"
 VISIBLE, NEAR = 0.7, 0.1
 """The share of a dancer that is shown, and how far a pose may lie from them as a share of their height."""
-SEEDS = {"design": [0], "scoring": [100]}
+SEEDS = {"design": [0, 10, 20], "scoring": [100, 110, 120]}
 
 # The loop from MediaPipe's own guide. It is handed decoded pictures, so it does less than we do.
 BARE_MEDIAPIPE = """
@@ -153,14 +155,18 @@ def identity(tracks: Capture, truth: Truth) -> tuple[int, int, int]:
 
 
 def composites(cast: str = "scoring") -> None:
-    totals, cuts = np.zeros(3, int), np.zeros(3, int)
+    totals, cuts, colourless = np.zeros((6, 3), int), np.zeros(3, int), np.zeros(3, int)
     for seed in SEEDS[cast]:
         for dancers in range(2, 6):
             truth = compose(path := scratch() / "composite.mp4", CASTS[cast][:dancers], seed + dancers)
             started = time.process_time()
-            tracks, _ = track(path)
+            tracks, seen = track(path)
+            seconds = time.process_time() - started
             visible, right, strays = counts = identity(tracks, truth)
-            totals += counts
+            totals[dancers] += counts
+            colourless += identity(
+                tracks_of(describe(path), [replace(seen, colours=0 * seen.colours)]), truth
+            )
             cuts += (
                 len(truth.cuts),
                 len(set(truth.cuts) & set(tracks.cuts)),
@@ -168,12 +174,41 @@ def composites(cast: str = "scoring") -> None:
             )
             print(
                 f"{dancers} dancers, as {tracks.person_ids.max() + 1:.0f}: {right / visible:.1%} right, "
-                f"{strays} strays, {time.process_time() - started:.1f} s of processor",
+                f"{strays} strays, {seconds:.1f} s of processor",
                 flush=True,
             )
-    visible, right, strays = totals
+    print("With 2, 3, 4 and 5 dancers:", *(f"{right / visible:.1%}" for visible, right, _ in totals[2:]))
+    print(f"When the trails are joined without their colours: {colourless[1] / colourless[0]:.1%}")
+    visible, right, strays = totals.sum(axis=0)
     print(f"In all: {right / visible:.1%} of {visible:,} right (floor 90%, target 98%); {strays} strays")
     print(f"Cuts: {cuts[1]} of {cuts[0]} found at their frame, and {cuts[2]} false")
+
+
+def mirrors() -> None:
+    """The image is always in view, and its dancer is not."""
+    for seed, dancer in enumerate(CASTS["scoring"], 200):
+        truth = compose(path := scratch() / "mirror.mp4", [dancer, replace(dancer, is_mirrored=True)], seed)
+        tracks, _ = track(path)
+        main = tracks.take(np.flatnonzero(tracks.person_ids == 0))
+        found = axis(main.image_points * [WIDTH, HEIGHT])[:, None]
+        misses = np.linalg.norm(found - truth.axes[main.frame_numbers.astype(int)], axis=3).mean(axis=2)
+        print(f"{dancer.video}: {np.mean(misses.argmin(axis=1) == 0):.0%} of Person 1 is the dancer")
+
+
+def dissolves() -> None:
+    """From each real video into each other."""
+    videos = [
+        np.array([grey(thumbnail(picture.pixels)) for picture in pictures(path)])
+        for path in sorted(SOLO.parent.glob("*.mp4"))
+    ]
+    print(f"Found in the videos themselves: {sum(len(find_dissolves(each, 25)) for each in videos)}")
+    for frames in (6, 12, 25, 50):
+        share, found = ((np.arange(frames) + 0.5) / frames)[:, None, None], []
+        for one, other in permutations((each[-100:] for each in videos), 2):
+            blend = np.uint8(one[-frames:] * (1 - share) + other[:frames] * share)
+            middles = find_dissolves(np.concatenate([one[:-frames], blend, other[frames:]]), 25)
+            found.append(len(middles) == 1 and 100 - frames <= middles[0] <= 100)
+        print(f"Over {frames} frames: {sum(found)} of {len(found)} found")
 
 
 def groups() -> None:
@@ -199,7 +234,7 @@ def memory() -> None:
 def main() -> None:
     # Memory comes first, since the system keeps one peak for all of a process's children.
     parts: dict[str, Callable[[], None]] = {
-        each.__name__: each for each in (memory, solo, composites, groups)
+        each.__name__: each for each in (memory, solo, composites, mirrors, dissolves, groups)
     }
     for name in sys.argv[1:] or list(parts):
         (parts | {"design": lambda: composites("design")})[name]()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from scipy.ndimage import map_coordinates
+from scipy.ndimage import gaussian_filter, map_coordinates, shift
 from scipy.spatial.transform import Rotation
 
 from tests.support.video import BODY
@@ -16,9 +16,15 @@ from workers.motion.performance import Performance
 from workers.motion.storage import motion_from_bytes, motion_to_bytes
 from workers.motion.synthetic import synthetic_dance
 from workers.motion.video import weights
+from workers.motion.video.appearance import OPPONENTS
+from workers.motion.video.cuts import find_dissolves
+from workers.motion.video.dancers import find_dancers
+from workers.motion.video.identities import find_people
 from workers.motion.video.kernels import paint_out, resample
 from workers.motion.video.networks import Region
+from workers.motion.video.sightings import Sightings
 from workers.motion.video.steadying import DEPTH, READINGS, WORLD, smoothed, with_sides_kept
+from workers.motion.video.tracks import JOINTS
 from workers.npz import from_npz
 from workers.restoration.filling import fill
 
@@ -58,11 +64,84 @@ def test_a_turned_view_matches_scipy():
     np.testing.assert_allclose(view, 2 * expected - 1, atol=1e-4)
 
 
-def test_a_neighbour_is_painted_out_and_the_dancer_is_not():
+def limb(x, shade):
+    return np.array([[x, 0, x, 64, 7, *np.tile(np.sqrt(shade) * OPPONENTS.sum(axis=0), 2)]])
+
+
+@pytest.mark.parametrize("place", [36, 29], ids=["beside", "thought to be in the same place"])
+def test_a_neighbour_is_painted_out_and_the_dancer_is_not(place):
     view = np.full((64, 64, 3), 0.5, np.float32)
     view[:, 24:32], view[:, 32:40] = 1, 0
-    paint_out(view, np.array([[28.0, 0, 28, 64, 7]]), np.array([[36.0, 0, 36, 64, 7]]))
+    paint_out(view, limb(28, shade=1), limb(place, shade=0), OPPONENTS)
     np.testing.assert_array_equal(view[9, 24:48, 0], [1] * 8 + [0.5] * 16)
+
+
+def views(seed, frames=100):
+    """Thumbnails of a camera that pans."""
+    scene = gaussian_filter(np.random.default_rng(seed).normal(size=(24, 24 + frames)), 2)
+    scene = 128 + 45 * scene / scene.std()
+    return np.array([shift(scene, (0, -frame / 30), order=1)[:, :24] for frame in range(frames)])
+
+
+@pytest.mark.parametrize("frames", [6, 25])
+def test_a_dissolve_is_found_at_its_middle_and_lights_that_dim_are_none(frames):
+    share = ((np.arange(100) - 50) / frames + 0.5).clip(0, 1)[:, None, None]
+    dissolved, dimmed = views(0) * (1 - share) + views(1) * share, views(0) * (1 - 0.7 * share)
+    np.testing.assert_allclose(find_dissolves(np.uint8(dissolved.clip(0, 255)), 25), [50], atol=frames / 5)
+    assert not find_dissolves(np.uint8(dimmed.clip(0, 255)), 25).size
+
+
+def sightings(*bodies):
+    """Of people in one costume, each given as (frames, place, size, world landmarks of all 100 frames)."""
+    frames = np.concatenate([np.array(shown) for shown, *_ in bodies])
+    places, sizes, trails = (
+        np.repeat(values, [len(shown) for shown, *_ in bodies])
+        for values in ([each[1] for each in bodies], [each[2] for each in bodies], range(len(bodies)))
+    )
+    world = np.concatenate([moves[shown] for shown, *_, moves in bodies]).astype(np.float32)
+    return Sightings(
+        times=np.arange(100) / 25,
+        changes=np.zeros((100, 2)),
+        greys=np.zeros((100, 24, 24), np.uint8),
+        aspects=np.ones(100),
+        frames=frames,
+        trails=trails,
+        image=np.float32(
+            world[..., :2] * sizes[:, None, None] / 2.4 + np.c_[places, 0 * places + 0.5][:, None]
+        ),
+        world=world,
+        visibility=np.ones((len(frames), 33), np.float32),
+        presence=np.ones(len(frames)),
+        sizes=sizes,
+        colours=np.zeros((len(frames), 11, 3)),
+    )
+
+
+def waving(side, reach=0.4):
+    world = turning()[:1, :, WORLD].repeat(100, axis=0)
+    world[:, JOINTS.index(f"{side}_wrist"), 1] += reach * np.sin(np.arange(100) / 3)
+    return world
+
+
+@pytest.mark.parametrize(("side", "main"), [("right", 0.25), ("left", 0.75)], ids=["mirrored", "in unison"])
+def test_a_mirror_image_that_is_seen_for_longer_is_not_the_main_dancer(side, main):
+    seen = sightings((range(40), 0.25, 0.5, waving("left")), (range(100), 0.75, 0.4, waving(side)))
+    tracks = find_dancers(seen, 25)
+    assert tracks.image_points[tracks.person_ids == 0, 0, 0] == pytest.approx(main, abs=0.01)
+    assert any("Person 2 moves like a mirror image" in note for note in tracks.notes) == (side == "right")
+
+
+def test_people_in_one_costume_who_change_places_unseen_are_known_by_their_build():
+    slight, tall = waving("left"), waving("left") * 1.1
+    before, after = range(40), range(60, 100)
+    seen = sightings(
+        (before, 0.25, 0.5, slight),
+        (before, 0.75, 0.5, tall),
+        (after, 0.25, 0.5, tall),
+        (after, 0.75, 0.5, slight),
+    )
+    people = find_people(seen, np.array([50]), 25, fewest=25)
+    assert sorted(np.unique(seen.trails[rows]).tolist() for rows in people) == [[0, 3], [1, 2]]
 
 
 @pytest.fixture

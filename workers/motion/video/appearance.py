@@ -1,4 +1,4 @@
-"""What tells one body from another in a picture: where its trunk lies, and the colours that it wears."""
+"""What tells one body from another in a picture: where its trunk lies, its build and its colours."""
 
 import numpy as np
 
@@ -8,6 +8,17 @@ from workers.types import FloatArray
 EARS, SHOULDERS, ELBOWS, WRISTS, HIPS, KNEES, ANKLES = ([n, n + 1] for n in (7, 11, 13, 15, 23, 25, 27))
 """MediaPipe's landmarks, left then right."""
 AXIS = np.array([EARS, SHOULDERS, HIPS, KNEES, ANKLES])
+BONES = np.array(
+    [
+        (SHOULDERS, HIPS),
+        (HIPS, KNEES),
+        (KNEES, ANKLES),
+        (SHOULDERS, ELBOWS),
+        (ELBOWS, WRISTS),
+        (SHOULDERS, SHOULDERS[::-1]),
+    ]
+)
+BONE_SPREADS = np.array([0.026, 0.021, 0.024, 0.07, 0.09, 0.095])
 SAMPLES = 24
 
 
@@ -41,13 +52,25 @@ PATCHES = np.array(
     np.float32,
 )
 # Brightness counts for less than hue, since it changes as a dancer moves through the light.
-_OPPONENTS = np.array([[0.2, 0.2, 0.2], [1, -1, 0], [0.4, 0.4, -0.8]], np.float32).T
+OPPONENTS = np.array([[0.2, 0.2, 0.2], [1, -1, 0], [0.4, 0.4, -0.8]], np.float32).T
 
 
 def colours(pixels: Pixels, image: FloatArray) -> FloatArray:
     """The mean colour of each patch of a body, shape (patches, 3); NaN for one outside the picture."""
     points = np.rint(PATCHES @ image).astype(int)
     inside = points.clip(0, np.array(pixels.shape[1::-1]) - 1)
-    found = np.sqrt(pixels[inside[..., 1], inside[..., 0]] / np.float32(255)).mean(axis=1) @ _OPPONENTS
+    found = np.sqrt(pixels[inside[..., 1], inside[..., 0]] / np.float32(255)).mean(axis=1) @ OPPONENTS
     found[(points != inside).any(axis=2).mean(axis=1) > 0.3] = np.nan
     return found
+
+
+def build(world: FloatArray) -> FloatArray:
+    """The logarithms of the lengths of `BONES`, in units of how much each varies for one person."""
+    lengths = np.linalg.norm(world[:, BONES[:, 0]] - world[:, BONES[:, 1]], axis=-1).mean(axis=-1)
+    return np.log(lengths + 1e-3) / BONE_SPREADS
+
+
+def unlike(one: FloatArray, other: FloatArray) -> float:
+    """The mean difference in colour, over the patches that both hold."""
+    differences = np.linalg.norm(one - other, axis=-1)
+    return float(np.nansum(differences) / max(1, np.isfinite(differences).sum()))

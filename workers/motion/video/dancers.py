@@ -1,5 +1,6 @@
 """From all that was seen in a video to its dancers, the main one first, at an even frame rate."""
 
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from workers.motion.timeline import evenly_timed
 from workers.motion.video.appearance import ANKLES, ELBOWS, HIPS, KNEES, SHOULDERS, WRISTS
 from workers.motion.video.cuts import find_cuts
 from workers.motion.video.identities import find_people
+from workers.motion.video.mirrors import find_images
 from workers.motion.video.sightings import Sightings
 from workers.motion.video.steadying import IMAGE, VISIBILITY, WORLD, smoothed, with_sides_kept
 from workers.motion.video.tracks import tracks_from
@@ -20,7 +22,7 @@ MOST_DANCERS = 20
 SHORTEST_SECONDS = 1.0
 REAL_PRESENCE = 0.93
 """The network's mean belief in a real body is seldom lower, and in a ghost seldom higher."""
-LIVELY = 0.03
+LIVELY = 0.05
 """How far a dancer's limbs stray from where they are in that second, as a share of the body's size."""
 LEAST_STANDING = 0.25
 """Beside the main dancer's, of one who is not an onlooker."""
@@ -29,14 +31,15 @@ BRIDGED_SECONDS = 0.25
 
 def find_dancers(seen: Sightings, stated_fps: float) -> Capture:
     places, fps = _even_frames(seen.times, stated_fps)
-    cuts = find_cuts(seen)
-    people = find_people(seen, cuts, fps)
-    dancers = _ranked(seen, people, fps)
+    cuts = find_cuts(seen, fps)
+    people = find_people(seen, cuts, fps, _fewest_poses(seen, fps))
+    images = find_images(seen, people, cuts, fps)
+    dancers = _ranked(seen, people, images, fps)
     if not dancers:
         raise InputError(
             "Nobody could be found in the video; check that it shows a dancer from head to knees."
         )
-    tracks = [_track(seen, rows, cuts, places, fps) for rows in dancers]
+    tracks = [_track(seen, people[each], cuts, places, fps) for each in dancers]
     frames, landmarks = (np.concatenate(each) for each in zip(*tracks, strict=True))
     ids = np.repeat(np.arange(len(tracks)), [len(each) for each, _ in tracks])
     order = np.argsort(frames, kind="stable")
@@ -50,7 +53,14 @@ def find_dancers(seen: Sightings, stated_fps: float) -> Capture:
         "fps": fps,
         "total_frames": len(places),
         "cuts": np.searchsorted(places, cuts - 0.5),
-        "notes": [_summary(len(dancers), len(cuts), len(places))],
+        "notes": [
+            _summary(len(dancers), len(cuts), len(places)),
+            *(
+                f"Person {number} moves like a mirror image of another, and so comes after the dancers."
+                for number, each in enumerate(dancers, 1)
+                if each in images
+            ),
+        ],
     }
     return tracks_from(arrays)
 
@@ -70,22 +80,24 @@ def _even_frames(times: FloatArray, stated_fps: float) -> tuple[FloatArray, floa
     return np.where(np.isnan(places), np.fmax.accumulate(places) + 0.5, places), even.fps or stated_fps
 
 
-def _ranked(seen: Sightings, people: list[IntArray], fps: float) -> list[IntArray]:
-    """By how long, how large and how lively they are. A mirror image is further off, and so smaller."""
-    shortest = min(SHORTEST_SECONDS * fps, len(seen.times) / 3)
-    people = [rows for rows in people if len(rows) >= shortest]
-    people = [rows for rows in people if seen.presence[rows].mean() >= REAL_PRESENCE] or people[:1]
+def _fewest_poses(seen: Sightings, fps: float) -> float:
+    return min(SHORTEST_SECONDS * fps, len(seen.times) / 3)
+
+
+def _ranked(seen: Sightings, people: list[IntArray], images: set[int], fps: float) -> list[int]:
+    """Which people dance, by how long, how large and how lively they are. Mirror images come last."""
+    lasting = {person: rows for person, rows in enumerate(people) if len(rows) >= _fewest_poses(seen, fps)}
+    real = {person: rows for person, rows in lasting.items() if seen.presence[rows].mean() >= REAL_PRESENCE}
+    real = real or dict(islice(lasting.items(), 1))
     largest = np.zeros(len(seen.times))
-    for rows in people:
+    for rows in real.values():
         np.maximum.at(largest, seen.frames[rows], seen.sizes[rows])
-    standings = [
-        np.mean(seen.sizes[rows] / largest[seen.frames[rows]]) * _liveliness(seen, rows, fps)
-        for rows in people
-    ]
-    order = np.argsort([-standing * len(rows) for standing, rows in zip(standings, people, strict=True)])
-    return [people[each] for each in order if standings[each] >= LEAST_STANDING * standings[order[0]]][
-        :MOST_DANCERS
-    ]
+    standings = {
+        person: np.mean(seen.sizes[rows] / largest[seen.frames[rows]]) * _liveliness(seen, rows, fps)
+        for person, rows in real.items()
+    }
+    order = sorted(real, key=lambda person: (person in images, -standings[person] * len(real[person])))
+    return [each for each in order if standings[each] >= LEAST_STANDING * standings[order[0]]][:MOST_DANCERS]
 
 
 def _liveliness(seen: Sightings, rows: IntArray, fps: float) -> float:

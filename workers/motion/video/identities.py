@@ -1,7 +1,8 @@
 """Who is who: trails are broken wherever they may have changed person, and the fragments joined again.
 
-Fragments are joined best first, by the evidence that they show one person: like colours, and one starting
-where the other was heading. Two that are seen at once never are. Evidence is roughly a log of odds.
+Fragments are joined best first, by the evidence that they show one person: like colours, a like build,
+and one starting where the other was heading. Two that are seen at once never are. Evidence is roughly a log
+of odds.
 """
 
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from itertools import combinations, groupby, pairwise
 
 import numpy as np
 
-from workers.motion.video.appearance import axis
+from workers.motion.video.appearance import axis, build
 from workers.motion.video.sightings import Sightings
 from workers.motion.video.steadying import cheapest_path
 from workers.types import BoolArray, FloatArray, IntArray
@@ -22,9 +23,13 @@ CLOSE, LEAP = 0.14, 0.08
 """Distances between trunks, as shares of a body's size: of two that may be confused, and in one frame."""
 SAME_COLOURS, COLOUR_STEP = 0.085, 0.008
 """The difference in colours at which one person and two are as likely, and what changes the evidence by 1."""
+MOST_BY_COLOURS = 4.0
+"""Others may wear the same, so like colours are never proof."""
 LIKE_COLOURS, FORGIVEN = 0.12, -2.0
 """In the end, like people who are hardly seen together are one, whatever the muddles between them say."""
-COLOUR_IN_A_FRAME = 0.03
+SAME_BUILD, BUILD_STEP = 1.2, 0.15
+"""The same for a difference in `build`."""
+COLOUR_IN_A_FRAME = 0.15
 """One frame's share of the evidence from colours, since the next says much the same."""
 REMEMBERED_SECONDS = 3.0
 """After this, where somebody was says nothing of where they are."""
@@ -50,6 +55,8 @@ class Fragment:
     last: End
     colours: FloatArray
     """Summed over the seconds in which each patch was seen, which are in the last column."""
+    build: FloatArray
+    """Summed over its seconds, which come last."""
 
     @property
     def is_anchor(self) -> bool:
@@ -59,8 +66,8 @@ class Fragment:
 Person = list[Fragment]
 
 
-def find_people(seen: Sightings, cuts: IntArray, fps: float) -> list[IntArray]:
-    """Each person's rows, in order of time."""
+def find_people(seen: Sightings, cuts: IntArray, fps: float, fewest: float) -> list[IntArray]:
+    """Each person's rows, in order of time. Fewer than `fewest` poses are strays, which others may claim."""
     shots = np.searchsorted(cuts, seen.frames, "right")
     fragments = [_fragment(seen, rows, shots, fps) for rows in _broken(seen, shots, fps)]
     fragments.sort(key=lambda fragment: fragment.first.time)
@@ -75,13 +82,15 @@ def find_people(seen: Sightings, cuts: IntArray, fps: float) -> list[IntArray]:
         gone += people[REMEMBERED_PEOPLE:]
         del people[REMEMBERED_PEOPLE:]
     everybody = sorted(people + gone, key=_poses, reverse=True)
-    rivals = [(_poses(person), _worn(person)) for person in everybody[:REMEMBERED_PEOPLE]]
-    rows = [
-        _own_rows(seen, person, [worn for poses, worn in rivals if poses >= _poses(person) / 4])
-        for person in everybody
-    ]
+    brief = [each.rows for person in everybody if _poses(person) < fewest for each in person]
+    strays = np.concatenate([np.zeros(0, int), *brief])
+    lasting = [(person, _poses(person), _worn(person)) for person in everybody if _poses(person) >= fewest]
+    rivals, rows = lasting[:REMEMBERED_PEOPLE], []
+    for person, poses, _ in lasting:
+        others = [worn for other, theirs, worn in rivals if other is not person and theirs >= poses / 4]
+        rows.append(_own_rows(seen, person, others, strays if len(rows) < len(rivals) else strays[:0]))
     for one, other in combinations(range(len(rivals)), 2):
-        _untangle(seen, shots, (rows[one], rows[other]), (rivals[one][1], rivals[other][1]))
+        _untangle(seen, shots, (rows[one], rows[other]), (rivals[one][2], rivals[other][2]))
     return rows
 
 
@@ -124,15 +133,17 @@ def _worn(person: Person) -> FloatArray:
     return np.sum([fragment.colours for fragment in person], axis=0)
 
 
-def _own_rows(seen: Sightings, person: Person, rivals: list[FloatArray]) -> IntArray:
+def _own_rows(seen: Sightings, person: Person, rivals: list[FloatArray], strays: IntArray) -> IntArray:
     """One pose to a frame, and none that wears somebody else's clothes: a hidden dancer is a gap."""
-    rows = np.concatenate([fragment.rows for fragment in person])
+    rows = np.concatenate([*(fragment.rows for fragment in person), strays])
+    is_stray = np.arange(len(rows)) >= _poses(person)
     colours = _summed(seen.colours[rows][None])
     unlike = _unlike(colours, _worn(person))
-    is_own = np.ones(len(rows), bool)
+    nearest = np.full(len(rows), np.inf)
     for rival in rivals:
-        is_own &= _unlike(colours, rival) > unlike / 2
-    best_first = rows[is_own][np.argsort(unlike[is_own])]
+        nearest = np.minimum(nearest, _unlike(colours, rival))
+    is_own = np.where(is_stray, unlike < np.minimum(SAME_COLOURS, nearest / 2), nearest >= unlike / 2)
+    best_first = rows[is_own][np.argsort((unlike + is_stray)[is_own])]
     return best_first[np.unique(seen.frames[best_first], return_index=True)[1]]
 
 
@@ -180,7 +191,13 @@ def _fragment(seen: Sightings, rows: IntArray, shots: IntArray, fps: float) -> F
         return End(times[0], shots[near[0]], trunks[0], velocity, float(np.median(seen.sizes[near])))
 
     second = max(1, round(fps))
-    return Fragment(rows, end(rows[:second]), end(rows[::-1][:second]), _summed(seen.colours[rows]) / fps)
+    return Fragment(
+        rows,
+        end(rows[:second]),
+        end(rows[::-1][:second]),
+        _summed(seen.colours[rows]) / fps,
+        np.append(np.median(build(seen.world[rows]), axis=0), 1) * len(rows) / fps,
+    )
 
 
 def _summed(colours: FloatArray) -> FloatArray:
@@ -197,7 +214,16 @@ def _unlike(one: FloatArray, other: FloatArray) -> FloatArray:
 
 def _by_colours(one: FloatArray, others: FloatArray, limit: float) -> FloatArray:
     seconds = np.minimum(one[..., 3].max(axis=-1), others[..., 3].max(axis=-1))
-    return (limit - _unlike(one, others)) / COLOUR_STEP * seconds / (seconds + BIT_SECONDS)
+    return np.minimum(
+        (limit - _unlike(one, others)) / COLOUR_STEP * seconds / (seconds + BIT_SECONDS), MOST_BY_COLOURS
+    )
+
+
+def _by_build(one: FloatArray, others: FloatArray) -> FloatArray:
+    """It takes longer to judge than colours, since the network's lengths change with the pose."""
+    differences = np.abs(one[:-1] / one[-1] - others[:, :-1] / others[:, -1:]).mean(axis=1)
+    seconds = np.minimum(one[-1], others[:, -1])
+    return (SAME_BUILD - differences).clip(-1) / BUILD_STEP * seconds**2 / (seconds**2 + 1)
 
 
 def _by_movement(fragments: list[Fragment]) -> FloatArray:
@@ -251,13 +277,16 @@ def _joined(people: list[Person], since: float, limit: float, forgiving: bool = 
     together[np.outer(is_old, is_old)] = np.inf  # an earlier round kept them apart
     np.fill_diagonal(together, np.inf)
     colours = np.array([_worn(person) for person in people])
+    builds = np.array([np.sum([each.build for each in person], axis=0) for person in people])
 
     def weighed(person: int) -> FloatArray:
         seconds = colours[..., 3].max(axis=1)
         allowed = np.minimum(np.minimum(seconds, seconds[person]) / 3, 2 * ANCHOR_SECONDS) * forgiving
         moving = np.maximum(movement[person], FORGIVEN if forgiving else -np.inf)
         return np.where(
-            together[person] > allowed, -np.inf, moving + _by_colours(colours[person], colours, limit)
+            together[person] > allowed,
+            -np.inf,
+            moving + _by_colours(colours[person], colours, limit) + _by_build(builds[person], builds),
         )
 
     evidence = np.array([weighed(person) for person in range(len(people))])
@@ -265,6 +294,7 @@ def _joined(people: list[Person], since: float, limit: float, forgiving: bool = 
         kept, merged = divmod(int(evidence.argmax()), len(people))
         people[kept], people[merged] = people[kept] + people[merged], []
         colours[kept] += colours[merged]
+        builds[kept] += builds[merged]
         pairs[:, kept] = pairs[:, :, kept] = pairs[:, kept] + pairs[:, merged]
         together[merged] = together[:, merged] = np.inf
         evidence[kept] = evidence[:, kept] = weighed(kept)

@@ -10,6 +10,10 @@ from workers.types import FloatArray, IntArray
 PEAK_REACH = 3
 LEAST_PEAK = 0.5
 CELL = 4
+REACH = 1.6
+"""In a limb's radii: how far from it a place of the same colour is taken for that limb."""
+COLOUR_RADIUS, MOST_UNLIKE = 0.1, 3.0
+"""The difference in colour that counts as much as 1.4 radii of distance, and the most that colour counts."""
 
 
 @njit(cache=True, nogil=True, fastmath=True)
@@ -62,23 +66,30 @@ def move_to_peaks(points: FloatArray, heatmaps: FloatArray) -> None:
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def paint_out(target: FloatArray, own: FloatArray, others: FloatArray) -> None:
-    """Cover other bodies with the colour of the background, except where the body that we want may be.
+def paint_out(target: FloatArray, own: FloatArray, others: FloatArray, opponents: FloatArray) -> None:
+    """Cover with the colour of the background whatever is likelier to be another body than the one we want.
 
-    Bodies are rows of (x, y, x, y, radius), a line with a thickness for each limb, in the target's pixels.
+    Bodies have a row for each limb: (x, y, x, y, radius) in the target's pixels, and two of its colours.
     """
     cells = len(target) // CELL
     covered = np.zeros((cells, cells), np.bool_)
-    background, count = np.zeros(3), 0
+    background, count, seen = np.zeros(3), 0, np.zeros(3)
     for row in range(cells):
         for column in range(cells):
-            x, y = (column + 0.5) * CELL, (row + 0.5) * CELL
-            from_own, from_others = _distance(x, y, own), _distance(x, y, others)
-            covered[row, column] = from_others < 1 and from_others < from_own
-            if from_own > 1 and 1 < from_others < 2:
+            x, y = column * CELL + CELL // 2, row * CELL + CELL // 2
+            seen[:] = 0
+            for colour in range(3):
+                for opponent in range(3):
+                    seen[opponent] += math.sqrt(target[y, x, colour]) * opponents[colour, opponent]
+            from_others, as_others = _misfit(x, y, seen, others)
+            if from_others > 2 * REACH:
+                continue
+            from_own, as_own = _misfit(x, y, seen, own)
+            covered[row, column] = as_others < as_own and (from_others < 1 or as_others < REACH**2)
+            if from_own > 1 and from_others > REACH:
                 count += 1
                 for colour in range(3):
-                    background[colour] += target[row * CELL, column * CELL, colour]
+                    background[colour] += target[y, x, colour]
     for row in range(len(target)):
         for column in range(len(target)):
             if covered[row // CELL, column // CELL]:
@@ -87,14 +98,18 @@ def paint_out(target: FloatArray, own: FloatArray, others: FloatArray) -> None:
 
 
 @njit(forceinline=True, fastmath=True)
-def _distance(x: float, y: float, limbs: FloatArray) -> float:
-    """To the nearest limb, in that limb's radii."""
-    nearest = 1e9
+def _misfit(x: float, y: float, seen: FloatArray, limbs: FloatArray) -> tuple[float, float]:
+    """The distance to the nearest limb in its radii, and the least square of distance and colour together."""
+    nearest = likest = 1e9
     for limb in range(len(limbs)):
         across, down = x - limbs[limb, 0], y - limbs[limb, 1]
         width, height = limbs[limb, 2] - limbs[limb, 0], limbs[limb, 3] - limbs[limb, 1]
         along = min(1.0, max(0.0, (across * width + down * height) / (width**2 + height**2 + 1e-9)))
-        nearest = min(
-            nearest, ((across - along * width) ** 2 + (down - along * height) ** 2) / limbs[limb, 4] ** 2
-        )
-    return math.sqrt(nearest)
+        apart = ((across - along * width) ** 2 + (down - along * height) ** 2) / limbs[limb, 4] ** 2
+        nearest = min(nearest, apart)
+        for worn in (5, 8):
+            unlike = 0.0
+            for colour in range(3):
+                unlike += (seen[colour] - limbs[limb, worn + colour]) ** 2
+            likest = min(likest, 0.5 * apart + min(unlike / COLOUR_RADIUS**2, MOST_UNLIKE))
+    return math.sqrt(nearest), likest

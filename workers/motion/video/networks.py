@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
@@ -10,6 +10,7 @@ import numpy as np
 from scipy.special import expit
 
 from workers.errors import MachineError
+from workers.motion.video.appearance import OPPONENTS, PATCHES
 from workers.motion.video.kernels import move_to_peaks, paint_out, resample
 from workers.motion.video.pictures import Pixels
 from workers.motion.video.weights import DETECTOR, LANDMARKER, read_weights
@@ -36,21 +37,22 @@ ANCHORS = np.concatenate(
     ]
 )
 LIMBS = np.array(
-    [(7, 8, 0.075), (11, 12, 0.06), (11, 24, 0.06), (12, 23, 0.06)]
+    [(7, 8, 0.075, 0, 0), (11, 12, 0.06, 1, 1), (11, 24, 0.06, 2, 3), (12, 23, 0.06, 2, 3)]
     + [
-        (upper + side, lower + side, radius)
-        for upper, lower, radius in (
-            (11, 23, 0.06),
-            (11, 13, 0.045),
-            (13, 19, 0.04),
-            (23, 25, 0.06),
-            (25, 27, 0.05),
-            (27, 31, 0.04),
+        (upper + side, lower + side, *rest)
+        for upper, lower, *rest in (
+            (11, 23, 0.06, 1, 4),
+            (11, 13, 0.045, 5, 5),
+            (13, 19, 0.04, 6, 6),
+            (23, 25, 0.06, 7, 8),
+            (25, 27, 0.05, 9, 10),
+            (27, 31, 0.04, 10, 10),
         )
         for side in (0, 1)
     ]
 )
-"""Two landmarks, and the radius that covers what is between them as a share of the body's region."""
+"""Two landmarks, the radius that covers what is between them as a share of the body's region, and the two
+`PATCHES` whose colours it wears."""
 SEGMENTATION = 2
 """The landmark network's output that we do not need, and which takes a third of its time."""
 
@@ -96,11 +98,18 @@ class Pose:
     """The network's belief that there is a person at all."""
     region: Region
     """Where to look for the same body again."""
+    colours: FloatArray = field(default_factory=lambda: np.full((len(PATCHES), 3), np.nan))
+
+    def moved(self, step: FloatArray) -> "Pose":
+        return replace(
+            self, image=self.image + step, region=Region(self.region.centre + step, self.region.up)
+        )
 
     def limbs(self, region: Region, side: int) -> FloatArray:
         """The body as thick lines, in the pixels of a view of the region."""
         ends = region.shares(self.image[LIMBS[:, :2].astype(int)]).reshape(-1, 4)
-        return side * np.column_stack([ends, LIMBS[:, 2] * self.region.side / region.side])
+        lines = side * np.column_stack([ends, LIMBS[:, 2] * self.region.side / region.side])
+        return np.hstack([lines, np.nan_to_num(self.colours[LIMBS[:, 3:].astype(int)]).reshape(-1, 6)])
 
 
 class Networks:
@@ -134,11 +143,12 @@ class Networks:
         self.landmarker.show(pixels, region)
         if others:
             side = self.landmarker.side
-            spared = own.limbs(region, side) if own else np.zeros((0, 5))
+            spared = own.limbs(region, side) if own else np.zeros((0, 11))
             paint_out(
                 self.landmarker.input()[0],
                 spared,
                 np.concatenate([each.limbs(region, side) for each in others]),
+                OPPONENTS,
             )
         landmarks, presence, heatmaps, world = self.landmarker.answer()
         landmarks, world = landmarks.reshape(-1, 5), world.reshape(-1, 3)[:LANDMARKS]
@@ -175,20 +185,49 @@ class _Network:
 @cache
 def _model(name: str) -> bytes:
     weights = read_weights(name)
-    return _without_output(weights, SEGMENTATION) if name == LANDMARKER else weights
+    return _lightened(weights) if name == LANDMARKER else weights
 
 
-def _without_output(weights: bytes, output: int) -> bytes:
-    """The same network without the layers that only that output needs."""
+def _lightened(weights: bytes) -> bytes:
+    """The landmark network without the segmentation, and with its widest layers in 8 bits."""
     model = schema.ModelT.InitFromPackedBuf(weights, 0)
     graph = model.subgraphs[0]
-    graph.outputs = np.delete(graph.outputs, output)
+    graph.outputs = np.delete(graph.outputs, SEGMENTATION)
+    makers = {layer.outputs[0]: layer for layer in graph.operators}
     needed, layers = set(graph.outputs), []
     for layer in reversed(graph.operators):
         if needed.intersection(layer.outputs):
+            if _is_wide(layer, graph):
+                stored = [makers[widened].inputs[0] for widened in layer.inputs[1:]]
+                _round_to_bytes(model.buffers, *(graph.tensors[each] for each in stored))
+                layer.inputs = [layer.inputs[0], *stored]
             needed.update(layer.inputs)
             layers.append(layer)
     graph.operators = layers[::-1]
     builder = flatbuffers.Builder()
     builder.Finish(model.Pack(builder), b"TFL3")
     return bytes(builder.Output())
+
+
+def _is_wide(layer: Any, graph: Any) -> bool:
+    """Rounding these saves a quarter of the time. Rounding the rest saves none, and moves the landmarks."""
+    if not isinstance(layer.builtinOptions, schema.Conv2DOptionsT):
+        return False
+    outputs, side, _, inputs = graph.tensors[layer.inputs[1]].shape
+    return bool(
+        side == 1 and min(outputs, inputs) >= 64 and 8 <= graph.tensors[layer.outputs[0]].shape[1] <= 16
+    )
+
+
+def _round_to_bytes(buffers: Any, filters: Any, biases: Any) -> None:
+    """Both are stored in 16 bits. LiteRT wants the biases of 8-bit filters in 32."""
+    weights, offsets = (
+        buffers[each.buffer].data.view(np.float16).astype(np.float32) for each in (filters, biases)
+    )
+    weights = weights.reshape(len(offsets), -1)
+    scales = np.abs(weights).max(axis=1).clip(1e-8) / 127
+    buffers[filters.buffer].data = np.rint(weights / scales[:, None]).astype(np.int8).view(np.uint8).ravel()
+    buffers[biases.buffer].data = offsets.view(np.uint8)
+    filters.type, biases.type = schema.TensorType.INT8, schema.TensorType.FLOAT32
+    filters.quantization = schema.QuantizationParametersT()
+    filters.quantization.scale, filters.quantization.zeroPoint = scales, np.zeros(len(scales), np.int64)

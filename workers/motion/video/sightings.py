@@ -5,16 +5,19 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
+from workers.motion.video.pictures import Pixels
 from workers.types import FloatArray, IntArray
 
 
 @dataclass(frozen=True, eq=False)
 class Sightings:
-    """Three arrays with a row for each frame, then a row for each pose, in order of trail and frame."""
+    """Four arrays with a row for each frame, then a row for each pose, in order of trail and frame."""
 
     times: FloatArray
     changes: FloatArray
     """From the frame before; see `cuts.change_between`."""
+    greys: Pixels
+    """A thumbnail, by which dissolves are found."""
     aspects: FloatArray
     """The picture's width over its height."""
 
