@@ -85,12 +85,14 @@ def test_a_clip_that_no_head_can_judge_is_told_what_it_shows(model):
     assert (judgement.label, "shows only the shoulders and hips" in judgement.message) == (None, True)
 
 
-@pytest.mark.parametrize(
-    ("activity", "words"), [("standing", "moves less"), ("walking", "everyday"), ("squatting", "everyday")]
-)
-def test_everyday_movement_is_refused(model, activity, words):
+def test_standing_is_too_still_for_a_model_of_lively_dances(model):
+    assert "moves less" in judge(model, everyday_motion("standing", np.random.default_rng(99))).message
+
+
+@pytest.mark.parametrize("activity", ACTIVITIES)
+def test_everyday_movement_is_refused(model, activity):
     motion = everyday_motion(activity, np.random.default_rng(99))
-    assert words in judge(ModelFile.starter("motion").model, motion).message
+    assert "more like everyday movement" in judge(ModelFile.starter("motion").model, motion).message
     for shown in (motion, only_part(motion, "legs"), replace(motion, positions=motion.positions[..., :2])):
         assert not judge(model, shown).answered
 
