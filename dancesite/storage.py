@@ -9,7 +9,7 @@ import uuid
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import NamedTemporaryFile, SpooledTemporaryFile
 from typing import IO, Any
 
 import numpy as np
@@ -103,6 +103,13 @@ def read_part(name: str, start: int, stop: int) -> bytes:
 
 def write_bytes(name: str, content: bytes) -> None:
     default_storage.save(name, ContentFile(content))
+
+
+def write_pieces(name: str, pieces: Iterable[bytes | memoryview]) -> None:
+    with SpooledTemporaryFile(8 * BLOCK) as file:
+        for piece in pieces:  # `writelines` would hold them all in memory first
+            file.write(piece)
+        default_storage.save(name, File(file))
 
 
 def write_file(name: str, path: Path) -> None:

@@ -1,7 +1,7 @@
 """A `Motion` as bytes: a line of JSON, then its arrays. The same motion always gives the same bytes."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any
@@ -11,6 +11,7 @@ import orjson
 
 from workers.errors import InputError
 from workers.motion.motion import Motion, Skeleton, cuts_within
+from workers.motion.performance import blocks
 from workers.types import IntArray
 
 VERSION = 1
@@ -23,11 +24,11 @@ Reader = Callable[[int, int], bytes]
 
 
 def motion_to_bytes(motion: Motion) -> bytes:
-    arrays = {
-        name: np.ascontiguousarray(array[:], dtype)
-        for name, dtype in ARRAY_TYPES.items()
-        if (array := getattr(motion, name)) is not None
-    }
+    return b"".join(stored_pieces(motion))
+
+
+def stored_pieces(motion: Motion) -> Iterator[bytes | memoryview]:
+    arrays = _arrays_of(motion)
     header = orjson.dumps(
         {
             "version": VERSION,
@@ -41,7 +42,14 @@ def motion_to_bytes(motion: Motion) -> bytes:
         | ({"cuts": motion.cuts} if motion.cuts else {})
     )
     padding = b" " * (-(len(header) + 1) % ALIGNMENT)
-    return b"".join([header, padding, b"\n", *(array.data for array in arrays.values())])
+    yield header + padding + b"\n"
+    for name, array in arrays.items():
+        for block in blocks(motion.frames):
+            yield np.ascontiguousarray(array[block], ARRAY_TYPES[name]).data
+
+
+def _arrays_of(motion: Motion) -> dict[str, Any]:
+    return {name: array for name in ARRAY_TYPES if (array := getattr(motion, name)) is not None}
 
 
 @dataclass(frozen=True)
@@ -79,7 +87,7 @@ def motion_from_bytes(data: bytes) -> Motion:
 def frames_of(motion: Motion, part: slice) -> Motion:
     """Some frames of a motion, which may be an opened one, at their own rate."""
     frames = range(motion.frames)[part]
-    arrays = {name: array[part] for name in ARRAY_TYPES if (array := getattr(motion, name)) is not None}
+    arrays = {name: array[part] for name, array in _arrays_of(motion).items()}
     cuts = {
         math.ceil(cut / frames.step) for cut in cuts_within(slice(frames.start, frames.stop), motion.cuts)
     }

@@ -1,20 +1,21 @@
 """A reconstruction from clip to result, and the tasks that it is made of."""
 
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
 
 from workers.motion.findings import Numbers, Scale, joint_map, size_of
 from workers.motion.motion import Motion
-from workers.motion.performance import Performance
+from workers.motion.performance import Performance, blocks, bridged_at, present_points
+from workers.motion.storage import frames_of
 from workers.reconstruction import assessment
 from workers.reconstruction.findings import Reconstruction
 from workers.reconstruction.key_poses import key_poses
 from workers.reconstruction.recipes import make_recipe
 from workers.reconstruction.schedule import schedule
-from workers.reconstruction.settings import Candidate, ModelSettings, Settings
+from workers.reconstruction.settings import Candidate, ModelSettings, Settings, check_length, modelled_stride
 from workers.types import Progress, ignore_progress
 
 
@@ -43,7 +44,10 @@ class Tasks:
     """What the rounds of a `schedule` ask for. A candidate may be any sequence of its three genes."""
 
     def __init__(self, clip: Motion, settings: ModelSettings) -> None:
-        self.performance, self.settings = Performance.of(clip), settings
+        check_length(clip.frames)
+        self.clip, self.stride = clip, modelled_stride(clip.frames, clip.fps)
+        self.performance = Performance.of(frames_of(clip, slice(None, None, self.stride)))
+        self.settings = settings
         self.split = self.performance.split()
         self.recipe = make_recipe(self.performance, self.split.training, settings)
 
@@ -81,13 +85,35 @@ class Tasks:
         step = f"Reconstructed by a {best}, along the original's path across the floor."
         errors, size = performance.on_clip(performance.errors(everything, poses)), size_of(performance)
         found = key_poses(performance, recipe.decode(model, everything).states)
-        return size | {
-            "motion": performance.as_motion(poses, step),
-            "explained": recipe.space.explained.tolist(),
-            "components": recipe.space.components,
-            "held_out_from": [float(performance.frames[part[0]] / original.fps) for part in self.split[1:]],
-            "mean_pose_metrics": asdict(assessment.mean_pose_metrics(recipe, self.split.test)),
-            "trace": asdict(assessment.Trace.of(performance, recipe.latent(everything))),
-            "errors": joint_map(errors * Scale.of(size).factor, original),
-            "motifs": [asdict(pose) | {"name": ""} for pose in found],  # the name that stored results have
-        }
+        thinned = {"modelled_fps": original.fps} if self.stride > 1 else {}
+        return (
+            size
+            | thinned
+            | {
+                "motion": self._at_every_frame(performance.as_motion(poses, step)),
+                "explained": recipe.space.explained.tolist(),
+                "components": recipe.space.components,
+                "held_out_from": [
+                    float(performance.frames[part[0]] / original.fps) for part in self.split[1:]
+                ],
+                "mean_pose_metrics": asdict(assessment.mean_pose_metrics(recipe, self.split.test)),
+                "trace": asdict(assessment.Trace.of(performance, recipe.latent(everything))),
+                "errors": joint_map(errors, original, Scale.of(size).factor),
+                "motifs": [
+                    asdict(pose) | {"name": ""} for pose in found
+                ],  # the name that stored results have
+            }
+        )
+
+    def _at_every_frame(self, modelled: Motion) -> Motion:
+        """With straight lines between the modelled frames, wherever the clip shows the dancer."""
+        if self.stride == 1:
+            return modelled
+        positions = np.full(self.clip.positions.shape, np.nan, np.float32)
+        positions[:: self.stride] = modelled.positions
+        whole = replace(modelled, positions=positions, fps=self.clip.fps, cuts=self.clip.cuts)
+        known, shown = present_points(positions), Performance.of(self.clip).frames
+        for frames in (shown[block] for block in blocks(len(shown))):
+            positions[frames] = bridged_at(whole, known, frames, np.arange(positions.shape[1]))
+        step = f"Modelled at {modelled.fps:g} frames a second, with straight lines between those frames."
+        return replace(whole, filled=present_points(positions), history=(*whole.history, step))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from workers.motion.findings import Numbers
 from workers.motion.performance import FOLDS
-from workers.reconstruction.search import Search
+from workers.reconstruction.search import GeneticSearch
 from workers.reconstruction.settings import Candidate, Settings
 
 CANDIDATES_PER_TASK = 10
@@ -27,7 +27,7 @@ class Round(NamedTuple):
 
 def schedule(settings: Settings) -> Generator[Round, list[Any], Numbers]:
     """Yields each round, is sent its tasks' results, and returns the reconstruction's numbers."""
-    search = Search(settings.search)
+    search = GeneticSearch(settings.search)
     trials: list[Numbers] = []
 
     def seconds_left() -> float:
@@ -74,7 +74,7 @@ def _dealt(candidates: list[Candidate]) -> list[list[Candidate]]:
     return [by_size[-1 - hand :: -hands][::-1] for hand in range(hands)]
 
 
-def _search_state(search: Search, trials: list[Numbers], drawn: list[list[Candidate]]) -> Numbers:
+def _search_state(search: GeneticSearch, trials: list[Numbers], drawn: list[list[Candidate]]) -> Numbers:
     """Each search that has completed a generation, with the fitness of what it and its random rival tried."""
     searches = [
         {

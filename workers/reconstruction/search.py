@@ -78,7 +78,7 @@ class Evolution:
         )
 
 
-class Search:
+class GeneticSearch:
     """Several evolutions in step, sharing one table of fitness so that no candidate is fitted twice."""
 
     def __init__(self, settings: SearchSettings) -> None:

@@ -1,10 +1,14 @@
 """What a reconstruction run can be told, and the candidates that it tries. The defaults are the paper's."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from workers.errors import InputError
+
+MOST_FRAMES = 250_000
+MOST_MODELLED_FRAMES, LEAST_MODELLED_FPS = 40_000, 24
 
 FAMILIES = {"gaussian": "Gaussian HMM", "gmm": "GMM-HMM", "multinomial": "Multinomial HMM"}
 
@@ -22,6 +26,19 @@ POSITIVE = (
     "patience",
     "em_steps",
 )
+
+
+def check_length(frames: int) -> None:
+    if frames > MOST_FRAMES:
+        raise InputError(
+            f"The clip has {frames:,} frames, and a reconstruction takes {MOST_FRAMES:,} at most; "
+            "trim it, or find its motifs instead."
+        )
+
+
+def modelled_stride(frames: int, fps: float) -> int:
+    """A long clip at a high rate is modelled on every so many frames: DTW's cost grows as their square."""
+    return max(min(math.ceil(frames / MOST_MODELLED_FRAMES), int(fps / LEAST_MODELLED_FPS)), 1)
 
 
 class Candidate(NamedTuple):

@@ -20,7 +20,7 @@ from apps.datasets.spans.api import Destination, ImportedSerializer
 from apps.datasets.spans.files import Clock, Imported, import_spans
 from apps.datasets.spans.views import back_to_spans
 from apps.experiments.models import Run
-from apps.experiments.performances.motifs import Passage, passages_of
+from apps.experiments.performances.motifs import NamedPassage, passages_of
 from workers.errors import InputError
 from workers.spans.span import TimedSpan
 
@@ -28,7 +28,7 @@ from workers.spans.span import TimedSpan
 @transaction.atomic
 def accept_motifs(run: Run, level: int | None = None, tier: str = "", replace: bool = False) -> Imported:
     """Each passage lands on the frames that the run saw, whatever has been trimmed or corrected since."""
-    by_clip: dict[int, list[Passage]] = defaultdict(list)
+    by_clip: dict[int, list[NamedPassage]] = defaultdict(list)
     for passage in passages_of(run, level):
         by_clip[passage.clip.id].append(passage)
     if not (clips := run.dataset.clips.in_bulk(by_clip)):

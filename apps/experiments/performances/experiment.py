@@ -19,7 +19,7 @@ from workers.motion.exports import csv_lines, npz_bytes
 from workers.motion.findings import Numbers, Scale
 from workers.motion.motion import Motion
 from workers.motion.retiming import Retiming
-from workers.motion.storage import frames_of, motion_to_bytes, open_motion
+from workers.motion.storage import frames_of, open_motion, stored_pieces
 from workers.plots import Plot
 from workers.types import Progress, ignore_progress
 
@@ -98,7 +98,7 @@ class PerformanceExperiment(Experiment):
         }
 
     def keep(self, name: str, motion: Motion) -> None:
-        storage.write_bytes(f"{self.job.folder}/{name}", motion_to_bytes(motion))
+        storage.write_pieces(f"{self.job.folder}/{name}", stored_pieces(motion))
 
     def opened(self, name: str) -> Motion:
         """A kept motion, for playing a few of its frames; see `open_motion`."""

@@ -20,7 +20,7 @@ from workers.steps.motifs import phrases
 
 
 @dataclass(frozen=True)
-class Passage:
+class NamedPassage:
     """In the seconds of its clip as the run saw it, at `fps`."""
 
     clip: ClipRecord
@@ -41,9 +41,9 @@ class Motif:
     name: str
     key_seconds: float | None
     """When the pose that is most typical of it occurs. A deposit has None if that was trimmed away."""
-    key: Passage | None
+    key: NamedPassage | None
     """A passage in the clip that has that pose."""
-    passages: list[Passage]
+    passages: list[NamedPassage]
     mirror_of: int | None
     """The number of an earlier motif that is the same step to the other side."""
 
@@ -82,7 +82,7 @@ class TimelineExperiment(PerformanceExperiment):
         for number, stored in enumerate(self.stored(level), start=1):
             name = stored["name"] or f"{self.noun} {number}"
             passages = [
-                Passage(self.clips[clip], clip, self.rates[clip], start, stop, number, name, mirrored)
+                NamedPassage(self.clips[clip], clip, self.rates[clip], start, stop, number, name, mirrored)
                 for clip, start, stop, mirrored in self.passages_in(stored)
             ]
             key = passages[stored.get("key", 0)] if passages else None
@@ -99,7 +99,7 @@ class TimelineExperiment(PerformanceExperiment):
             )
         return motifs
 
-    def passages(self, level: int | None = None) -> list[Passage]:
+    def passages(self, level: int | None = None) -> list[NamedPassage]:
         """In order of clip and time."""
         passages = (each for motif in self.motifs(level) for each in motif.passages)
         return sorted(passages, key=lambda each: (each.position, each.start))
@@ -142,7 +142,7 @@ def timeline_of(run: Run) -> TimelineExperiment:
     return experiment
 
 
-def passages_of(run: Run, level: int | None = None) -> list[Passage]:
+def passages_of(run: Run, level: int | None = None) -> list[NamedPassage]:
     return timeline_of(run).passages(level)
 
 

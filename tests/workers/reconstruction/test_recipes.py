@@ -16,6 +16,7 @@ from workers.reconstruction.assessment import (
     try_candidates,
 )
 from workers.reconstruction.coding import generate, path_bits
+from workers.reconstruction.procedure import Tasks
 from workers.reconstruction.recipes import make_recipe
 from workers.reconstruction.settings import PUBLISHED_BEST, Candidate, ModelSettings
 from workers.reconstruction.space import PoseSpace
@@ -159,3 +160,17 @@ def test_subsequences_break_where_the_dancer_is_absent():
 def test_a_model_that_would_not_fit_in_memory_is_refused():
     with pytest.raises(InputError, match="too large"):
         trials(DANCE, "paper", [Candidate("gmm", 1000, 1000)])
+
+
+def test_a_long_clip_at_a_high_rate_is_modelled_on_fewer_frames_and_rebuilt_at_all(monkeypatch):
+    fine = synthetic_dance("Kick", 0, 0, seconds=20, fps=120)
+    fine.positions[1000:1200] = np.nan
+    whole = Tasks(fine, ModelSettings()).rebuild(CANDIDATES[1])["motion"]
+    monkeypatch.setattr("workers.reconstruction.settings.MOST_MODELLED_FRAMES", 600)
+    rebuilt = Tasks(fine, ModelSettings()).rebuild(CANDIDATES[1])
+    assert (rebuilt["modelled_fps"], rebuilt["motion"].fps) == (30, 120)
+    np.testing.assert_array_equal(np.isnan(rebuilt["motion"].positions), np.isnan(fine.positions))
+    thinned, full = (
+        np.nanmean(np.abs(each.positions - fine.positions)) for each in (rebuilt["motion"], whole)
+    )
+    assert thinned < 1.15 * full

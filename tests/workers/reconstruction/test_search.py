@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from workers.reconstruction.search import Search
+from workers.reconstruction.search import GeneticSearch
 from workers.reconstruction.settings import PUBLISHED_BEST, SearchSettings
 
 
@@ -11,7 +11,7 @@ def bowl(candidate):
 
 
 def run(settings, fitness=bowl):
-    search, asked = Search(settings), []
+    search, asked = GeneticSearch(settings), []
     while batch := search.ask():
         asked += batch
         search.tell({candidate: fitness(candidate) for candidate in batch})

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from apps.experiments.experiment import ClipRecord
-from apps.experiments.performances.motifs import Motif, Passage
+from apps.experiments.performances.motifs import Motif, NamedPassage
 from apps.experiments.report import Report
 from workers.steps.motifs.findings import Motifs, about, counted
 
@@ -20,7 +20,7 @@ LOOPS = 4
 class Card:
     motif: Motif
     facts: str
-    loops: list[Passage]
+    loops: list[NamedPassage]
 
 
 @dataclass(frozen=True)
@@ -83,13 +83,13 @@ class View:
                 ]
                 yield Card(motif, ", ".join(filter(None, facts)), self.loops(motif))
 
-    def loops(self, motif: Motif) -> list[Passage]:
+    def loops(self, motif: Motif) -> list[NamedPassage]:
         """One in this clip, the most typical, any mirror image, and others spread among them."""
         passages = motif.passages
         here = [each for each in passages if each.position == self.position]
         mirrored = [each for each in passages if each.mirrored]
         spread = passages[:: -(-len(passages) // LOOPS)]
-        chosen: list[Passage] = []
+        chosen: list[NamedPassage] = []
         for each in (*here[:1], motif.key, *mirrored[:1], *spread[::-1], *passages[:LOOPS]):
             if each and each not in chosen:
                 chosen.append(each)

@@ -10,7 +10,7 @@ from django.urls import path
 from apps.datasets.playback import body_data, playback
 from apps.experiments.kinds.motifs.plan import MotifsExperiment
 from apps.experiments.kinds.motifs.report import View
-from apps.experiments.performances.motifs import Passage, level_in
+from apps.experiments.performances.motifs import NamedPassage, level_in
 from apps.experiments.performances.views import finished_performance
 from apps.experiments.views.runs import fetch_run
 from dancesite.downloads import csv_bytes, download
@@ -59,7 +59,7 @@ def loops(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     return JsonResponse([each and body_data("", each, [range(each.frames)]) for each in cuts], safe=False)
 
 
-def cut(whole: Motion, passage: Passage) -> Motion:
+def cut(whole: Motion, passage: NamedPassage) -> Motion:
     stride = max(1, round(whole.fps / LOOP_FPS))
     first = min(round(passage.start * whole.fps), whole.frames - 1)
     stop = round(min(passage.stop, passage.start + LOOP_SECONDS) * whole.fps)

@@ -5,8 +5,10 @@ from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
+from django.db.models import QuerySet
+
 from apps.datasets.files import DatasetFiles
-from apps.datasets.models import Dataset
+from apps.datasets.models import Clip, Dataset
 from apps.experiments.experiment import Headline
 from apps.experiments.kinds.reconstruction.options import ReconstructionOptions, settings_of, without_retired
 from apps.experiments.kinds.reconstruction.report import ReconstructionFindings
@@ -19,7 +21,7 @@ from workers.plots import Plot
 from workers.reconstruction.findings import key_pose_count, retimed, summarise
 from workers.reconstruction.plots import search_plots
 from workers.reconstruction.schedule import schedule
-from workers.reconstruction.settings import ModelSettings
+from workers.reconstruction.settings import ModelSettings, check_length
 from workers.steps.motifs.phrases import Passage
 
 if TYPE_CHECKING:
@@ -33,7 +35,7 @@ def prepared(dataset: Dataset, content: str, settings: ModelSettings) -> "Tasks"
     """A worker takes many steps of one search in a row, and prepares the clip once."""
     from workers.reconstruction.procedure import Tasks
 
-    return Tasks(DatasetFiles(dataset).motion(content), settings)
+    return Tasks(DatasetFiles(dataset).opened(content), settings)
 
 
 @register
@@ -53,6 +55,13 @@ class ReconstructionExperiment(TimelineExperiment):
         "The divisions are the model's; any names were given by a person. The reconstruction is the dance as "
         "that model describes it, so every point of it is an estimate."
     )
+
+    @classmethod
+    def choose_clips(cls, dataset: Dataset, options: dict[str, Any]) -> QuerySet[Clip]:
+        clips = super().choose_clips(dataset, options)
+        for clip in clips:
+            check_length(clip.details["frames"])
+        return clips
 
     def options_as_asked(self) -> dict[str, Any]:
         return without_retired(super().options_as_asked())
@@ -87,7 +96,7 @@ class ReconstructionExperiment(TimelineExperiment):
         return self.tasks.check_fold(candidate, fold)
 
     def rebuild(self, candidate: list[Any]) -> Numbers:
-        numbers, original = self.tasks.rebuild(candidate), self.tasks.performance.motion
+        numbers, original = self.tasks.rebuild(candidate), self.tasks.clip
         kept = self.keep_result(original, numbers.pop("motion"))
         return numbers | kept | {"trimmed_seconds": self.first_frame / original.fps}
 

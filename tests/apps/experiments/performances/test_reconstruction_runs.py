@@ -132,3 +132,10 @@ def test_a_run_outlives_its_clip(takes, rebuilt, pages):
 def test_unfinished_runs_have_nothing_to_play(takes, pages):
     run = create_run(takes.owner, takes, "reconstruction", {})
     assert pages.get(f"/runs/{run.pk}/motion.json").status_code == 404
+
+
+def test_a_clip_past_the_limit_is_refused_before_it_is_queued(takes, api, monkeypatch):
+    monkeypatch.setattr("workers.reconstruction.settings.MOST_FRAMES", 100)
+    refusal = api.post("/api/v1/runs/", {"dataset": takes.pk, "kind": "reconstruction"}, format="json")
+    assert (refusal.status_code, "takes 100 at most; trim it" in refusal.text) == (400, True)
+    assert not takes.runs.exists()
