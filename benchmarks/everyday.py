@@ -76,7 +76,7 @@ def disguised(motion: Motion, tempo: float, random: np.random.Generator) -> dict
     if random.random() < 0.35:
         picture = camera.front_view(points)
     else:
-        picture = camera.training_views(points, random)[random.integers(len(camera.AZIMUTHS))]
+        picture = camera.training_views(points, random, cameras=1)[0]
     return {
         3: describe(standard_size(points + noise).astype(np.float32), starts),
         2: describe(picture, starts),

@@ -14,6 +14,7 @@ from workers.style.descriptors import FEATURE_VERSION, width
 from workers.style.discriminant import SOFTNESS, Discriminant, fit_discriminant
 from workers.style.judging import described
 from workers.style.model import Head, StyleModel
+from workers.style.prior import usual_doubts
 from workers.style.training import TrainingSet
 from workers.types import BoolArray, FloatArray
 
@@ -104,7 +105,8 @@ class StyleLearner:
             windows, suited = seen_by(head, examples.features)
             labels = examples.labels[suited]
             if len(np.unique(labels)) == len(model.styles):
-                fitted = fit_discriminant(list(windows[suited]), labels, head.discriminant.columns)
+                columns, doubts = head.discriminant.columns, usual_doubts(head.dimensions)
+                fitted = fit_discriminant(list(windows[suited]), labels, columns, doubts=doubts)
                 # The head's limit of strangeness was measured along its own axes.
                 heads.append(replace(head, discriminant=replace(fitted, axes=head.discriminant.axes)))
         if not heads:

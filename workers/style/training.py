@@ -23,6 +23,7 @@ from workers.style.everyday import space_for
 from workers.style.laban import Norms
 from workers.style.layouts import column_choices, having
 from workers.style.model import Head, Limits, StyleModel
+from workers.style.prior import usual_doubts
 from workers.style.validation import StyleValidation
 from workers.types import FloatArray, IntArray, Progress, ignore_progress
 
@@ -152,7 +153,7 @@ def fit_heads(
 
     heads, everyone = [], np.arange(len(labels))
     for layout, fitted in zip(
-        layouts, _fits(noting_profiles, labels, everyone, layouts, progress), strict=True
+        layouts, _fits(noting_profiles, labels, everyone, dimensions, layouts, progress), strict=True
     ):
         assert fitted
         learnt = np.setdiff1d(everyone, layout["without"])
@@ -171,7 +172,7 @@ def try_heads(
 ) -> list[list[Tested]]:
     """For each layout, what a head that learnt only the fold's training clips makes of its test clips."""
     clips, labels = training.features[dimensions], training.sample.truth
-    fits = list(_fits(clips.__getitem__, labels, fold.train, layouts, progress))
+    fits = list(_fits(clips.__getitem__, labels, fold.train, dimensions, layouts, progress))
     spaces = [space_for(dimensions, np.array(layout["columns"])) for layout in layouts]
     tests: list[list[Tested]] = [[] for _ in layouts]
     for position in fold.test.tolist():
@@ -215,6 +216,7 @@ def _fits(
     features_of: Callable[[int], Features],
     labels: IntArray,
     clips: IntArray,
+    dimensions: int,
     layouts: Sequence[Layout],
     progress: Progress,
 ) -> Iterator[Discriminant | None]:
@@ -229,7 +231,7 @@ def _fits(
         report = partial(lambda start, share: progress((start + share) / len(layouts)), done)
         moments = Moments.of(windows, labels[able], np.unique(np.concatenate(choices)), report)
         for columns in choices:
-            yield solve(moments.only(columns))
+            yield solve(moments.only(columns), usual_doubts(dimensions))
             progress((done := done + 1) / len(layouts))
         del moments  # before the next are gathered
 
