@@ -9,15 +9,15 @@ import numpy as np
 from workers.errors import InputError
 from workers.motion.motion import Motion, cuts_within
 from workers.spans.span import TimedSpan
-
-SHORTEST_SECONDS = 2
-"""The least that the style recipes can describe."""
+from workers.style.visibility import SHORTEST_SECONDS
 
 
-def frames_to_learn(span: TimedSpan, fps: float, frames: int) -> tuple[int, int]:
+def frames_to_learn(
+    span: TimedSpan, fps: float, frames: int, least_seconds: float = SHORTEST_SECONDS
+) -> tuple[int, int]:
     """Its first frame and the first after it. A short span is widened about its middle."""
     start, stop = round(span.start_seconds * fps), min(round(span.stop_seconds * fps), frames)
-    length = min(max(stop - start, int(np.ceil(SHORTEST_SECONDS * fps))), frames)
+    length = min(max(stop - start, int(np.ceil(least_seconds * fps))), frames)
     first = int(np.clip((start + stop - length) // 2, 0, frames - length))
     return first, first + length
 

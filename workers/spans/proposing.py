@@ -8,6 +8,8 @@ from workers.judgement import Thresholds
 from workers.motion.motion import Motion
 from workers.spans.excerpts import excerpt, frames_to_learn
 from workers.spans.span import USUAL_TIER, TimedSpan
+from workers.style.body import RATE
+from workers.style.descriptors import WINDOW
 from workers.style.judging import judge
 from workers.style.model import StyleModel
 
@@ -38,7 +40,8 @@ def propose(
         span = TimedSpan(passage["start"], min(passage["end"], motion.seconds), passage["style"], tier)
         if span.stop_seconds - span.start_seconds < SHORTEST_PROPOSAL_SECONDS:
             continue
-        alone = judge(model, excerpt(motion, *frames_to_learn(span, motion.fps, motion.frames)), point)
+        frames = frames_to_learn(span, motion.fps, motion.frames, least_seconds=WINDOW / RATE)
+        alone = judge(model, excerpt(motion, *frames), point)
         if alone.answered and alone.label == span.label:
             spans.append(replace(span, confidence=alone.confidence))
     return spans

@@ -8,7 +8,13 @@ from workers.spans.span import TimedSpan
 
 @pytest.mark.parametrize(
     ("seconds", "frames"),
-    [((1, 4), (30, 120)), ((4, 5), (105, 165)), ((0, 1), (0, 60)), ((9.5, 10), (240, 300))],
+    [
+        ((1, 4), (30, 120)),
+        ((4, 5), (120, 150)),
+        ((4, 4.4), (114, 138)),
+        ((0, 0.5), (0, 24)),
+        ((9.5, 10), (276, 300)),
+    ],
 )
 def test_a_short_span_is_widened_within_its_clip(seconds, frames):
     assert frames_to_learn(TimedSpan(*seconds), 30, 300) == frames
