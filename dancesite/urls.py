@@ -9,6 +9,7 @@ from apps.experiments.api import KindViewSet, RunViewSet
 from apps.experiments.performances.api import DepositViewSet, PerformanceViewSet
 from apps.jobs.health import healthz, queues
 from apps.recognition.api import PredictionViewSet, TrainedModelViewSet, TrainingViewSet
+from apps.recognition.library.api import LibraryViewSet
 from apps.recognition.models import TrainedModel
 from apps.search.api import SearchViewSet
 from dancesite.api import Router
@@ -26,6 +27,7 @@ api.register("searches", SearchViewSet, "api-search")
 api.register("trainings", TrainingViewSet, "api-training")
 api.register("models", TrainedModelViewSet, "api-model")
 api.register("predictions", PredictionViewSet, "api-prediction")
+api.register("libraries", LibraryViewSet, "api-library")
 
 urlpatterns = [
     path("", include("apps.accounts.urls")),

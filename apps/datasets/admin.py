@@ -13,6 +13,7 @@ from apps.datasets.models import (
     Dataset,
     Edit,
     ReadingCheck,
+    SongCheck,
     Span,
     Upload,
     UploadedFile,
@@ -132,4 +133,4 @@ class UploadAdmin(JobAdmin):
     inlines = [UploadedFileInline]
 
 
-admin.site.register([Correction, ReadingCheck], JobAdmin)
+admin.site.register([Correction, ReadingCheck, SongCheck], JobAdmin)

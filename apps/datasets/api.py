@@ -219,7 +219,7 @@ class UploadViewSet(mixins.CreateModelMixin, JobViewSet):
         return self.apply(lifecycle.start)
 
 
-def add_files(upload: Upload, files: Sequence[File], paths: Sequence[str] = ()) -> None:
+def add_files(upload: Job, files: Sequence[File], paths: Sequence[str] = ()) -> None:
     """`paths` keeps the folders, which a multipart file name loses."""
     if paths and len(paths) != len(files):
         raise InputError("Give one path for each file, or none.")
@@ -227,9 +227,9 @@ def add_files(upload: Upload, files: Sequence[File], paths: Sequence[str] = ()) 
     for file, given in zip(files, paths or [file.name or "" for file in files], strict=True):
         path = clean_path(given) or "unnamed"
         name = default_storage.save(f"{upload.folder}/{uuid.uuid4().hex}{suffix_of(path)}", file)
-        rows.append(UploadedFile(upload=upload, path=path, stored_name=name, size=file.size))
+        rows.append(UploadedFile(upload=upload, path=path, sent_path=given, stored_name=name, size=file.size))
     storage.make_durable(row.stored_name for row in rows)
     with transaction.atomic():
         if not Job.objects.select_for_update().filter(pk=upload.pk, status=Status.DRAFT).exists():
-            raise InputError("This import has already started; make a new upload for more files.")
+            raise InputError("The work on this upload has already started; make a new upload for more files.")
         UploadedFile.objects.bulk_create(rows)

@@ -1,13 +1,16 @@
 """Reading a file as motion or as sound, into what a clip stores."""
 
+import io
+import weakref
 from collections.abc import Collection
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
 
 from apps.datasets.models import READING_VERSION, Medium
-from workers.audio.decoding import AUDIO_SUFFIXES, read_sound
-from workers.audio.sound import sound_to_bytes
+from workers.audio.decoding import AUDIO_SUFFIXES, spooled, store_sound
+from workers.audio.sound import open_stored
 from workers.containers import moving_picture, open_container
 from workers.errors import InputError
 from workers.motion.reading import MOTION_SUFFIXES, VIDEO_SUFFIXES, Corrections, Reading, read_motions
@@ -17,12 +20,18 @@ from workers.types import Progress, ignore_progress
 
 @dataclass(frozen=True)
 class ClipData:
-    stored: bytes
+    file: IO[bytes]
+    """The motion or sound in its stored form. That of a long recording is on disk."""
     seconds: float
     details: dict[str, Any]
     part: str = ""
     questions: tuple[str, ...] = ()
     fields: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def stored(self) -> bytes:
+        self.file.seek(0)
+        return self.file.read()
 
 
 def medium_by_suffix(suffix: str) -> Medium | None:
@@ -56,12 +65,21 @@ def read_clips(
             f"This is {own.label.lower()}, not {Medium(medium).label.lower()}; give it a dataset of its own."
         )
     if medium == Medium.AUDIO:
-        sound = read_sound(path, progress)
-        return [ClipData(sound_to_bytes(sound), sound.seconds, {"rate": sound.rate})]
+        return [sound_data(path, progress)]
     return [
         motion_data(reading)
         for reading in read_motions(path, Corrections.from_json(corrections), progress, parts)
     ]
+
+
+def sound_data(path: Path, progress: Progress) -> ClipData:
+    with ExitStack() as on_failure:
+        file = on_failure.enter_context(spooled())
+        store_sound(path, file, progress)
+        sound = open_stored(file)
+        clip = ClipData(file, sound.seconds, {"rate": sound.rate})
+        weakref.finalize(clip, on_failure.pop_all().close)
+        return clip
 
 
 def motion_data(reading: Reading) -> ClipData:
@@ -82,5 +100,10 @@ def motion_data(reading: Reading) -> ClipData:
         "reading_version": READING_VERSION,
     }
     return ClipData(
-        motion_to_bytes(motion), motion.seconds, details, reading.part, reading.questions, reading.fields
+        io.BytesIO(motion_to_bytes(motion)),
+        motion.seconds,
+        details,
+        reading.part,
+        reading.questions,
+        reading.fields,
     )

@@ -1,19 +1,21 @@
 """A dataset's stored files: originals by checksum, and a folder for each motion or sound read from them."""
 
 import hashlib
+import io
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
+from django.core.files import File
 from django.core.files.storage import default_storage
 
 from apps.datasets.models import Dataset
 from dancesite import storage
-from workers.audio.sound import Sound, sound_from_bytes
+from workers.audio.sound import Recording, Sound, open_stored, sound_from_bytes
 from workers.errors import InputError
 from workers.motion.motion import Motion
 from workers.motion.storage import frames_of, open_motion
@@ -49,11 +51,13 @@ class DatasetFiles:
     def original(self, checksum: str, suffix: str) -> str:
         return f"{self.originals}/{checksum}{suffix}"
 
-    def store(self, data: bytes) -> str:
+    def store(self, data: bytes | IO[bytes]) -> str:
         """Keep a motion or sound in its stored form. Returns the `content` that names it."""
-        content = hashlib.sha256(data).hexdigest()
-        storage.write_bytes(self._stored(content), data)
-        return content
+        file, digest = File(io.BytesIO(data) if isinstance(data, bytes) else data), hashlib.sha256()
+        for chunk in file.chunks():
+            digest.update(chunk)
+        default_storage.save(self._stored(digest.hexdigest()), file)
+        return digest.hexdigest()
 
     def motion(self, content: str) -> Motion:
         whole, _, frames = content.partition("@")
@@ -73,6 +77,12 @@ class DatasetFiles:
     def sound(self, content: str) -> Sound:
         with _unless_gone():
             return sound_from_bytes(storage.read_bytes(self._stored(content)))
+
+    @contextmanager
+    def recording(self, content: str) -> Iterator[Recording]:
+        """The sound, to be read a part at a time."""
+        with _unless_gone(), default_storage.open(self._stored(content)) as file:
+            yield open_stored(file)
 
     def is_cached(self, content: str, key: str) -> bool:
         return default_storage.exists(self._cache(content, key))

@@ -145,8 +145,11 @@ class Upload(DatasetJob):
 
 
 class UploadedFile(models.Model):
-    upload = models.ForeignKey(Upload, models.CASCADE, related_name="files")
+    """A file that waits for the job that it was sent to: an import, or the tagging of a library."""
+
+    upload = models.ForeignKey(Job, models.CASCADE, related_name="files")
     path = models.CharField(max_length=1000)
+    sent_path = models.TextField(blank=True, help_text="Before its spaces and accents were made regular.")
     stored_name = models.CharField(max_length=200)
     size = models.PositiveBigIntegerField()
 
@@ -356,6 +359,18 @@ class ReadingCheck(DatasetJob):
 
     def get_absolute_url(self) -> str:
         return reverse("clip", args=[self.clip_id])
+
+
+class SongCheck(DatasetJob):
+    """The tempo of each song of a music dataset, and which labels look wrong. Its result holds both."""
+
+    state = models.CharField(max_length=64, help_text="Stands for the clips, labels and dances that it saw.")
+
+    def __str__(self) -> str:
+        return f"Song check {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("dataset", args=[self.dataset_id])
 
 
 class Edit(models.Model):

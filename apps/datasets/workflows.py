@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from django.db import transaction
 
+from apps.datasets import song_checks  # noqa: F401  (registers the job that checks songs)
 from apps.datasets.correcting import correct_file, remember_answers
 from apps.datasets.dancers import make_clip_of_each
 from apps.datasets.files import file_checksum

@@ -23,7 +23,8 @@ def record_try(job_id: int, **signal: Any) -> None:
     ended = Prediction.objects.filter(pk=job_id, status__in=[Status.DONE, Status.FAILED]).exclude(
         version=None
     )
-    if prediction := ended.first():
+    prediction = ended.first()
+    if prediction and "tracks" not in prediction.result.get("details", {}):  # a set has no answer to be right
         record_of(prediction)
 
 

@@ -6,7 +6,15 @@ from django.http import HttpRequest
 
 from apps.accounts.admin import GuardedAdmin, SharedAdmin
 from apps.jobs.admin import JobAdmin, RecordAdmin
-from apps.recognition.models import ModelVersion, Prediction, TrainedModel, Training, WithdrawnLink
+from apps.recognition.models import (
+    Library,
+    LibraryRow,
+    ModelVersion,
+    Prediction,
+    TrainedModel,
+    Training,
+    WithdrawnLink,
+)
 
 
 @admin.register(TrainedModel)
@@ -37,4 +45,11 @@ class WithdrawnLinkAdmin(RecordAdmin, GuardedAdmin):
     exclude = ["token"]
 
 
-admin.site.register([Training, Prediction], JobAdmin)
+@admin.register(LibraryRow)
+class LibraryRowAdmin(RecordAdmin, GuardedAdmin):
+    list_display = ["path", "dance", "library"]
+    list_select_related = ["library"]
+    exclude = ["entry"]
+
+
+admin.site.register([Training, Prediction, Library], JobAdmin)

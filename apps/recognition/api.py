@@ -14,7 +14,8 @@ from apps.experiments.models import BULKY_FIELDS, Run
 from apps.jobs.api import JOB_FIELDS, JobSerializer, JobViewSet
 from apps.recognition.models import ModelVersion, Prediction, TrainedModel, Training
 from apps.recognition.operating_points import finished_sweeps, set_operating_point, set_threshold
-from apps.recognition.predicting import predict
+from apps.recognition.predicting import predict, split_dances
+from apps.recognition.reports import track_list
 from apps.recognition.training import create_training
 from apps.recognition.versions import (
     install_starters,
@@ -179,17 +180,28 @@ class UsableModel(serializers.PrimaryKeyRelatedField):
         return usable_models(self.context["request"].user)
 
 
-class PredictionRequestSerializer(serializers.Serializer):
-    file = serializers.FileField()
+class JudgingSerializer(serializers.Serializer):
     model = UsableModel(
         default=None,
         allow_null=True,
         pk_field=serializers.IntegerField(),
-        help_text="Default: the starter model that suits the file.",
+        help_text="Default: the starter model that suits what is sent.",
     )
     fps = serializers.FloatField(
         default=None, allow_null=True, help_text="For motion files that do not state it."
     )
+    dances = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        default=list,
+        help_text="The dances played tonight, repeated or between commas. Default: all of the model's.",
+    )
+
+    def validate_dances(self, given: list[str]) -> list[str]:
+        return split_dances(given)
+
+
+class PredictionRequestSerializer(JudgingSerializer):
+    file = serializers.FileField()
     keep_audio = serializers.BooleanField(default=False, help_text="Otherwise music is deleted once judged.")
 
 
@@ -213,6 +225,18 @@ class PredictionViewSet(JobViewSet):
     @extend_schema(request=PredictionRequestSerializer, responses={201: PredictionSerializer})
     def create(self, request: Any) -> Response:
         if len(request.FILES.getlist("file")) > 1:
-            raise InputError("A prediction is of one file; send a request for each.")
+            raise InputError("A prediction is of one file; send several to libraries/.")
         prediction = predict(request.user, **self.validated(PredictionRequestSerializer))
         return Response(self.get_serializer(prediction).data, status.HTTP_201_CREATED)
+
+    @extend_schema(responses={(200, "text/csv"): bytes})
+    @action(detail=True)
+    def tracks(self, request: Any, pk: str) -> Any:
+        """The songs of a recording, as CSV."""
+        return download(*track_list(self.get_object(), "csv"))
+
+    @extend_schema(responses={(200, "application/x-cue"): bytes})
+    @action(detail=True)
+    def cue(self, request: Any, pk: str) -> Any:
+        """The songs of a recording, as a cue sheet."""
+        return download(*track_list(self.get_object(), "cue"))

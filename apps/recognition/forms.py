@@ -1,10 +1,11 @@
-from typing import Any
+from typing import Any, Self
 
 from django import forms
 from django.contrib.auth.models import User
 from django.db.models import QuerySet
 from django.utils.html import format_html
 
+from apps.datasets.filters import Repeated
 from apps.datasets.models import NAME_LENGTH, Dataset
 from apps.experiments.options import Suggesting
 from apps.recognition.models import TrainedModel
@@ -68,10 +69,16 @@ class ClassifyForm(forms.Form):
         label="Frames a second", required=False, help_text="In place of what the file says."
     )
     keep_audio = forms.BooleanField(
-        label="Keep a song's sound, so that it can be played back", required=False
+        label="Keep a single recording's sound, so that it can be played back", required=False
     )
+    dances = Repeated(required=False)
     file = SeveralFilesField()
 
     def __init__(self, models: QuerySet[TrainedModel], *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["model"].queryset = models  # type: ignore[attr-defined]
+
+    def for_judging_again(self) -> Self:
+        del self.fields["file"]
+        self.fields["model"].empty_label = None  # type: ignore[attr-defined]
+        return self

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 from django.conf import settings
+from django.core.files.storage import default_storage
 
+from apps.datasets.clip_data import ClipData
 from apps.datasets.dances import dance_of
 from apps.datasets.models import Medium
 from apps.experiments.kinds.music import record as music_record
@@ -17,7 +20,7 @@ from apps.experiments.report import Report
 from apps.recognition.models import ModelVersion, Prediction
 from apps.recognition.reports import music_report, style_report
 from dancesite import storage
-from workers.audio.sound import Sound, sound_from_bytes, sound_to_wav
+from workers.audio.sound import Sound, open_stored, sound_to_wav
 from workers.cards import Card, Source, music_card
 from workers.evaluation.challenge import Learner, Original
 from workers.judgement import LEAST_CONFIDENCE, Judgement
@@ -27,6 +30,7 @@ from workers.music import judging as music_judging
 from workers.music import retraining as music_retraining
 from workers.music.dances import as_told
 from workers.music.model import MusicModel
+from workers.music.recordings import judge_recording, tag
 from workers.style import judging as style_judging
 from workers.style import retraining as style_retraining
 from workers.style.model import StyleModel
@@ -47,8 +51,10 @@ class Method:
     def can_train(self, run: Run) -> bool:
         return run.kind == self.kind and run.options["recipe"] == "default"
 
-    def judge(self, version: ModelVersion, clip: bytes, progress: Progress) -> Judgement:
-        """`clip` is a motion or sound in its stored form."""
+    def judge(
+        self, version: ModelVersion, clip: ClipData, progress: Progress, dances: Sequence[str]
+    ) -> Judgement:
+        """`dances` are tonight's."""
         raise NotImplementedError
 
     def report(self, prediction: Prediction) -> Report:
@@ -79,8 +85,10 @@ class StyleMethod(Method):
     starter_name = "Street dance starter"
     learner = style_retraining.StyleLearner()
 
-    def judge(self, version: ModelVersion, clip: bytes, progress: Progress) -> Judgement:
-        return style_judging.judge(loaded(version), motion_from_bytes(clip), version.operating_point)
+    def judge(
+        self, version: ModelVersion, clip: ClipData, progress: Progress, dances: Sequence[str]
+    ) -> Judgement:
+        return style_judging.judge(loaded(version), motion_from_bytes(clip.stored), version.operating_point)
 
     def report(self, prediction: Prediction) -> Report:
         return style_report(prediction)
@@ -125,8 +133,11 @@ class MusicMethod(Method):
         card = music_card(repertoire, count, len(examples), source_of(run), music_record.result_of(run))
         return replace(model, dances=dances), card
 
-    def judge(self, version: ModelVersion, clip: bytes, progress: Progress) -> Judgement:
-        return judge_sound(version, sound_from_bytes(clip), progress)
+    def judge(
+        self, version: ModelVersion, clip: ClipData, progress: Progress, dances: Sequence[str]
+    ) -> Judgement:
+        model, sound = loaded(version).only(dances), open_stored(clip.file)
+        return numbered(judge_recording(model, sound, version.operating_point, progress), version)
 
     def report(self, prediction: Prediction) -> Report:
         return music_report(prediction)
@@ -135,9 +146,11 @@ class MusicMethod(Method):
         return np.array(prediction.result["details"]["features"])
 
     def recording(self, prediction: Prediction) -> bytes:
-        sound = sound_from_bytes(storage.read_bytes(prediction.stored_clip))
         song = prediction.result["details"]["answer"]
-        return sound_to_wav(music_retraining.excerpt(sound, song["start"], song["end"]))
+        with default_storage.open(prediction.stored_clip) as file:
+            sound = open_stored(file)
+            samples = sound.part(int(song["start"] * sound.rate), int(song["end"] * sound.rate))
+        return sound_to_wav(music_retraining.excerpt(Sound(samples, sound.rate), 0, sound.seconds))
 
     def can_translate(self, source: MusicModel, target: MusicModel) -> bool:
         return music_retraining.can_translate(source, target)
@@ -161,8 +174,21 @@ def source_of(run: Run) -> Source:
 def judge_sound(
     version: ModelVersion, sound: Sound, progress: Progress = ignore_progress, dances: Sequence[str] = ()
 ) -> Judgement:
-    """With the version's number, which a listener's verdict must name. `dances` are tonight's."""
+    """As the Listen page would. `dances` are tonight's."""
     judgement = music_judging.judge(loaded(version).only(dances), sound, version.operating_point, progress)
+    return numbered(judgement, version)
+
+
+def tag_song(
+    version: ModelVersion, path: Path, progress: Progress, dances: Sequence[str]
+) -> tuple[Judgement, float]:
+    """With the file's seconds."""
+    judgement, seconds = tag(loaded(version).only(dances), path, version.operating_point, progress)
+    return numbered(judgement, version), seconds
+
+
+def numbered(judgement: Judgement, version: ModelVersion) -> Judgement:
+    """With the version's number, which a listener's verdict must name."""
     return replace(judgement, details={"version": version.number, **judgement.details})
 
 

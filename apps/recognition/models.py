@@ -144,6 +144,7 @@ class Prediction(Job):
     suffix = models.CharField(max_length=20)
     corrections = models.JSONField(default=dict, blank=True)
     keep_audio = models.BooleanField(default=False, help_text="The listener agreed that the sound be kept.")
+    dances = models.JSONField(default=list, blank=True, help_text="Those played tonight. Empty for all.")
 
     person = 0
     """Whose result and clip these are; see `of_person`."""
@@ -184,3 +185,102 @@ class Prediction(Job):
     @property
     def stored_files(self) -> list[str]:
         return [self.original] if self.keeps_file else []
+
+
+class Library(Job):
+    """A folder of songs or takes, each judged by one version. Its result counts the files."""
+
+    name = models.CharField(max_length=NAME_LENGTH, blank=True)
+    version = models.ForeignKey(ModelVersion, models.SET_NULL, null=True, blank=True, related_name="+")
+    version_name = models.TextField(blank=True, help_text="For when its model has been deleted.")
+    medium = models.CharField(max_length=10, choices=Medium, blank=True)
+    own_model = models.BooleanField(
+        default=False, help_text="If no model was named, prefer the owner's newest to the starter."
+    )
+    fps = models.FloatField(null=True, blank=True, help_text="For motion files that do not state it.")
+    dances = models.JSONField(default=list, blank=True, help_text="Those played tonight. Empty for all.")
+    local_path = models.TextField(blank=True, editable=False, help_text="Set by the command line alone.")
+
+    class Meta:
+        ordering = ["-pk"]
+        verbose_name_plural = "libraries"
+
+    def __str__(self) -> str:
+        return self.name or "New table"
+
+    def get_absolute_url(self) -> str:
+        return reverse("library", args=[self.pk])
+
+    @property
+    def is_music(self) -> bool:
+        return self.medium == Medium.AUDIO
+
+    def use(self, model: TrainedModel) -> None:
+        self.version, self.version_name, self.medium = model.champion, str(model.champion), model.medium
+
+
+class LibraryRowQuerySet(GuardedQuerySet["LibraryRow"]):
+    def visible_to(self, user: Any) -> Self:
+        return self.filter(library__owner=user.pk)
+
+    def editable_by(self, user: Any) -> Self:
+        return self.visible_to(user)
+
+
+class LibraryRow(models.Model):
+    """One file of a library, with what the model made of it and what its owner says."""
+
+    library = models.ForeignKey(Library, models.CASCADE, related_name="rows")
+    number = models.PositiveIntegerField(help_text="From 1, in the order of the paths.")
+    path = models.TextField(help_text="From the folder that was given, spelt as on its owner's disk.")
+    entry = models.JSONField(help_text="Where the file is read from.")
+    stored_name = models.CharField(max_length=200, blank=True)
+    judgement = models.JSONField(null=True, blank=True)
+    message = models.TextField(blank=True, help_text="The answer, or why there is none. Empty until judged.")
+    guess = models.TextField(blank=True, help_text="The best guess by name, even if the model abstains.")
+    named = models.JSONField(default=list, help_text="The dances that the model answered with, best first.")
+    confidence = models.FloatField(null=True, blank=True)
+    seconds = models.FloatField(null=True, blank=True)
+    tempi = models.JSONField(default=dict, help_text="Beats a minute and to the bar, as each dance counts.")
+    correction = models.CharField(max_length=NAME_LENGTH, blank=True)
+    dance = models.TextField(blank=True, help_text="The correction, or else the model's answer.")
+    beats_per_minute = models.FloatField(null=True, blank=True, help_text="As that dance counts them.")
+    bars_per_minute = models.FloatField(null=True, blank=True)
+    prediction = models.ForeignKey(Prediction, models.SET_NULL, null=True, blank=True, related_name="+")
+
+    objects = LibraryRowQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["library", "number"], name="one_row_per_number")]
+
+    def __str__(self) -> str:
+        return self.path
+
+    @property
+    def file_name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def folder_name(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    @property
+    def dances(self) -> list[str]:
+        """All that it is good for."""
+        return [self.correction] if self.correction else self.named
+
+    @property
+    def stored_clip(self) -> str:
+        return f"{self.library.folder}/{self.number}/clip"
+
+    @property
+    def stored_files(self) -> list[str]:
+        return [self.stored_name] if self.stored_name else []
+
+    def settle(self) -> None:
+        """Set the dance and its tempo, by which the table is sorted."""
+        self.dance = next(iter(self.dances), "")
+        beats, metre = self.tempi.get(self.dance) or self.tempi.get(self.guess) or (None, None)
+        is_counted = beats and metre and (self.dance or self.guess) in self.tempi
+        self.beats_per_minute, self.bars_per_minute = beats, round(beats / metre, 1) if is_counted else None

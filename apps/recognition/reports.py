@@ -2,13 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from pathlib import PurePosixPath
 from typing import Any
 
+from django.http import Http404
 from django.urls import reverse
 
-from apps.experiments.report import Column, Report, Table
+from apps.experiments.report import Report
 from apps.recognition.models import Prediction
+from dancesite.downloads import csv_bytes
 from workers.music.judging import Entry, MusicJudgement, clock, counted_tempo
+from workers.music.track_lists import cue_sheet, title_of, track_rows, tracks_of
 from workers.names import listing, spoken
 from workers.style.judging import StyleJudgement
 
@@ -41,18 +45,39 @@ def lanes(timeline: Sequence[Mapping[str, Any]], seconds: float) -> list[tuple[s
 
 def music_report(prediction: Prediction) -> Report:
     judgement = MusicJudgement(**prediction.result)
-    answer = judgement.details["answer"]
-    songs = [entry for entry in judgement.details["timeline"] if "dance" in entry]
-    kept = "" if prediction.keeps_file else "The recording has been deleted; only this result is kept."
+    answer, tracks = judgement.details["answer"], tracks_of(judgement.details)
+    notes = advice(answer) if judgement.label else []
+    if prediction.dances:
+        name_of = prediction.version.name_of if prediction.version else spoken
+        notes.append(f"It listened only for {listing(map(name_of, prediction.dances))}.")
+    if not prediction.keeps_file:
+        notes.append("The recording has been deleted; only this result is kept.")
     return Report(
         answer=judgement.message,
-        scores=scores_of(answer) if songs else {},
-        notes=[note for note in (*advice(answer), kept) if note],
-        template="recognition/recording.html" if prediction.keeps_file else "",
-        context={"address": reverse("prediction-original", args=[prediction.pk])},
+        scores=scores_of(answer) if judgement.label else {},
+        notes=notes,
+        template="recognition/recording.html",
+        context={"tracks": list(map(shown_track, tracks)) if len(tracks) > 1 else []},
         plots=judgement.plots(),
-        tables=[songs_table(songs)] if len(songs) > 1 else [],
     )
+
+
+def shown_track(track: Entry) -> dict[str, Any]:
+    tempo, unit = counted_tempo(track)
+    times = {"clock": clock(track["start"]), "seconds": track["end"] - track["start"]}
+    return track | times | {"title": title_of(track), "tempo": f"{tempo:.0f} {unit}"}
+
+
+def track_list(prediction: Prediction, form: str) -> tuple[bytes, str]:
+    """The content and name of a file, where `form` is "csv" or "cue"."""
+    if not (tracks := tracks_of(prediction.result.get("details", {}) if prediction.is_done else {})):
+        raise Http404("No song has been heard in this file.")
+    name = f"{PurePosixPath(prediction.file_name).stem}.{form}"
+    return track_files(tracks, prediction.file_name)[form], name
+
+
+def track_files(tracks: Sequence[Entry], file_name: str) -> dict[str, bytes]:
+    return {"csv": csv_bytes(track_rows(tracks)), "cue": cue_sheet(tracks, file_name)}
 
 
 def scores_of(answer: Entry) -> dict[str, str]:
@@ -62,24 +87,7 @@ def scores_of(answer: Entry) -> dict[str, str]:
 
 
 def advice(answer: Entry) -> list[str]:
-    if "dance" not in answer:
+    if answer.get("unknown"):
         return []
-    others = f"It would also fit {listing(answer['also_fits'])}." if answer["also_fits"] else ""
-    return [f"How to count it: {answer['hint']}" if answer["hint"] else "", others]
-
-
-def songs_table(songs: list[Entry]) -> Table:
-    in_bars = all(each["beats_per_bar"] for each in songs)
-    tempo = "bars_per_minute" if in_bars else "beats_per_minute"
-    columns = [
-        Column("Best guess"),
-        Column("From"),
-        Column("To"),
-        Column("Bars a minute" if in_bars else "Beats a minute", ".0f"),
-        Column("Confidence", ".0%"),
-    ]
-    rows = [
-        [each["dance"], clock(each["start"]), clock(each["end"]), each[tempo], each["confidence"]]
-        for each in songs
-    ]
-    return Table("songs", "Songs", columns, rows)
+    hint = [f"How to count it: {answer['hint']}"] if answer["hint"] else []
+    return hint + ([f"It would also fit {listing(answer['also_fits'])}."] if answer["also_fits"] else [])

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from apps.jobs.views import job_urls
+from apps.recognition.library import views as library
 from apps.recognition.models import Prediction, Training
 from apps.recognition.views import listen_page, listening, models, operating_points, predictions, proposals
 
@@ -30,6 +31,9 @@ urlpatterns = [
     path("classify/<int:pk>/motion.json", predictions.motion, name="prediction-motion"),
     path("classify/<int:pk>/original", predictions.original, name="prediction-original"),
     path("classify/<int:pk>/delete/", predictions.delete, name="delete-prediction"),
+    path("classify/<int:pk>/tracks.csv", predictions.tracks, {"form": "csv"}, name="tracks-csv"),
+    path("classify/<int:pk>/tracks.cue", predictions.tracks, {"form": "cue"}, name="tracks-cue"),
+    *library.urlpatterns,
     *job_urls("classify", Prediction),
     *proposals.urlpatterns,
 ]

@@ -154,6 +154,12 @@ def find_model(user: User, name: str) -> TrainedModel:
     return matches[0]
 
 
+def model_for(user: User, medium: str, *, own_model: bool) -> TrainedModel:
+    """The starter, or with `own_model` their newest. One shared with them would report to its owner."""
+    own = usable_models(user).filter(owner=user, starter=False, medium=medium)
+    return (own.first() if own_model else None) or starter_for(user, medium)
+
+
 def starter_for(user: User, medium: str) -> TrainedModel:
     if model := usable_models(user).filter(starter=True, medium=medium).first():
         return model

@@ -74,7 +74,7 @@ def test_a_viewer_reads_what_the_owner_reads_and_changes_nothing(things, owner):
             continue
         assert 403 not in owners.values(), address
         personal = (
-            thing in (things["predictions"], things["feedback"], things["searches"])
+            thing in (things["predictions"], things["feedback"], things["searches"], things["libraries"])
             or address.startswith("/trainings/")
             or address.endswith("/settings/")
         )
@@ -105,6 +105,7 @@ def test_ids_inside_requests_are_checked(things, role):
         ("runs/repeat/", {"dataset": dataset, "bundle": file(as_json(bundle_of(things["runs"])))}),
         ("trainings/", {"run": run, "model_name": "Mine"}),
         ("predictions/", {"model": model, "file": file()}),
+        ("libraries/", {"model": model, "file": file()}),
         (f"datasets/{own.pk}/edit-clips/", {"clips": [clip], "label": "Mine"}),
     ]:
         assert client.post(f"/api/v1/{address}", body).status_code == 400, address

@@ -155,9 +155,17 @@ def classify_several_songs_and_delete_the_model(page):
     page.wait_for_url("**/classify/*")
     songs = {f"{rhythm}.wav": b64encode(song_file(rhythm)).decode() for rhythm in ("tango", "samba", "waltz")}
     page.evaluate(DROP, songs)
-    answers = [re.compile(f"^{dance}, at") for dance in ("Waltz", "Samba", "Tango")]
-    expect(page.locator("#results p")).to_have_text(answers)
+    answers = page.locator("#library option:checked")
+    expect(answers).to_have_text(["Samba", "Tango", "Waltz"])
+    page.get_by_role("button", name="Play samba.wav").click()
+    page.wait_for_function("() => document.querySelector('audio').currentTime > 0")
+    page.get_by_label("Dance of samba.wav").select_option("Tango")
+    expect(page.locator("#summary")).to_contain_text("Tango 2")
     check_page(page)
+    page.get_by_role("link", name="Dance", exact=True).click()
+    expect(answers).to_have_text(["Tango", "Tango", "Waltz"])
+    page.get_by_role("button", name="Details of tango.wav").click()
+    expect(page.locator(".answer")).to_contain_text("Tango, at")
 
     page.goto(model)
     page.get_by_role("button", name="Delete").click()

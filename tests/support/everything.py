@@ -7,6 +7,7 @@ from django.urls import URLResolver, get_resolver
 
 from apps.datasets.models import Correction
 from apps.feedback.models import Feedback, Retraining
+from apps.recognition.library.tables import draft_library, start_library
 from apps.recognition.models import TrainedModel, Training
 from apps.recognition.predicting import predict
 from apps.recognition.versions import add_version, promote, starter_for
@@ -30,6 +31,8 @@ def one_of_everything(run, name=SECRET):
     training = Training.objects.create(kind="training", owner=run.owner, dataset=dances, run=run)
     prediction = predict(dances.owner, ContentFile(dance_file(), "a.npz"), model, None)
     search = start_search(dances.owner, file=ContentFile(dance_file(), "a.npz"), limit=3)
+    library = draft_library(dances.owner, model, None, name=name)
+    start_library(library, [ContentFile(dance_file(), "a.npz")])
     work()
     correction = Correction.objects.create(kind="correction", owner=dances.owner, dataset=dances, changes={})
     retraining = Retraining.objects.create(
@@ -50,6 +53,7 @@ def one_of_everything(run, name=SECRET):
         "versions": model.champion,
         "classify": prediction,
         "predictions": prediction,
+        "libraries": library,
         "feedback": Feedback.objects.first(),
         "retrainings": retraining,
     }

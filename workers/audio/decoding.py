@@ -44,23 +44,30 @@ def read_sound(
 
 def store_sound(source: Path, stored: IO[bytes], progress: Progress = ignore_progress) -> None:
     """Write the same in its stored form, in memory that does not grow with its length."""
-    with SpooledTemporaryFile(_IN_MEMORY_BYTES) as samples:
+    with spooled() as samples:
         _decode(source, samples, progress)
         write_stored(SoundFile(samples, SAMPLE_RATE, "f4"), stored)
 
 
-def read_passages(source: Path, starts: Callable[[float], Iterable[float]], length: int) -> list[FloatArray]:
-    """At most `length` samples from about each second that `starts` gives for the file's stated seconds."""
+def spooled() -> IO[bytes]:
+    """A temporary file that holds a song in memory and an evening on disk."""
+    return SpooledTemporaryFile(_IN_MEMORY_BYTES)
+
+
+def read_passages(
+    source: Path, starts: Callable[[float], Iterable[float]], length: int
+) -> tuple[list[FloatArray], float]:
+    """At most `length` samples from about each of `starts(seconds)`, and the seconds that the file states."""
     passages = []
     with open_container(source) as container:
         _require_sound(container)
-        for start in starts(stated_seconds(container)):
+        for start in starts(seconds := stated_seconds(container)):
             samples, polarity = io.BytesIO(), _Polarity()
             for _ in polarity.attempts(samples):
                 container.seek(int(start * 1e6) + (container.start_time or 0))
                 _copy(container, polarity, samples, ignore_progress, (_SETTLING + length) / SAMPLE_RATE)
             passages.append(np.frombuffer(samples.getbuffer(), np.float32)[_SETTLING:][:length])
-    return passages
+    return passages, seconds
 
 
 def _decode(

@@ -17,8 +17,8 @@ from workers.evaluation.estimator import Classifier, Clips
 from workers.judgement import Judgement
 from workers.music.dances import Repertoire, find_dance
 from workers.music.default_recipe import song_probabilities, train_model
-from workers.music.judging import judge
 from workers.music.recipe import Halls
+from workers.music.recordings import judge_recording
 from workers.music.results import MusicResult
 from workers.music.songs import Songs
 from workers.music.validation import MusicValidation, evaluate_fold, recipes_of
@@ -76,7 +76,7 @@ class MusicClassifier(Classifier):
             self.card_ = music_card(songs.repertoire, count, len(train), Source(), result)
 
     def _judge(self, clip: Sound) -> Judgement:
-        return judge(self.model_, clip, self.operating_point_)
+        return judge_recording(self.model_, clip, self.operating_point_)
 
     def _probabilities(self, clips: Sequence[Sound]) -> tuple[list[str], FloatArray]:
         if self.recipe == "paper":

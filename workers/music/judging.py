@@ -1,5 +1,7 @@
 """A model's judgement of a recording: the dance that fits its longest song, and a timeline of the rest."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -31,10 +33,20 @@ class MusicJudgement(Judgement):
 def judge(
     model: MusicModel, sound: Sound, point: Thresholds | None = None, progress: Progress = ignore_progress
 ) -> Judgement:
-    answers = timeline(listen(sound, model, thresholds_of(point or {}, model.labels), progress))
+    """As a listener would who heard it live."""
+    return judgement_of(
+        model, timeline(listen(sound, model, thresholds_of(point or {}, model.labels), progress))
+    )
+
+
+def judgement_of(model: MusicModel, answers: Sequence[Answer], *, is_set: bool = False) -> Judgement:
+    """A set has `tracks` in its details, and no label."""
     main = main_answer(answers)
     answer = _entry_of(main)
-    details = {"answer": answer, "timeline": [_entry_of(each) for each in answers]}
+    details: dict[str, Any] = {"answer": answer, "timeline": [_entry_of(each) for each in answers]}
+    if is_set:
+        tracks = [entry for entry in details["timeline"] if "dance" in entry]
+        return MusicJudgement(None, 0, False, _summary_of(tracks), {}, details | {"tracks": tracks})
     if not main.guess:
         return MusicJudgement(None, 0, False, _message_of(answer), {}, details)
     return MusicJudgement(
@@ -104,9 +116,18 @@ def _message_of(entry: Entry) -> str:
     return f"Too short: it needs at least {WINDOW_SECONDS} seconds."
 
 
-def clock(seconds: float) -> str:
+def _summary_of(tracks: Sequence[Entry]) -> str:
+    named = Counter(track["dance"] for track in tracks if track["outcome"] == Reply.DANCE)
+    dances = f", in {len(named)} dances" if len(named) > 1 else ""
+    unsure = f" No dance was named for {len(tracks) - named.total()}." if len(tracks) > named.total() else ""
+    return f"A set of {len(tracks)} songs{dances}.{unsure}"
+
+
+def clock(seconds: float, *, hours: bool = False) -> str:
     minutes, rest = divmod(int(seconds), 60)
-    return f"{minutes}:{rest:02}"
+    return (
+        f"{minutes // 60}:{minutes % 60:02}:{rest:02}" if hours or minutes >= 60 else f"{minutes}:{rest:02}"
+    )
 
 
 def _row_of(entry: Entry) -> str:
@@ -133,7 +154,7 @@ def _timeline_plot(entries: list[Entry]) -> Plot:
         "barmode": "overlay",
         "height": 320,
     }
-    return Plot("timeline", "Timeline", new_figure(bars, layout), "The answer above is for the longest song.")
+    return Plot("timeline", "Timeline", new_figure(bars, layout))
 
 
 def _chances_plot(answer: Entry) -> Plot:

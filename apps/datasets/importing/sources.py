@@ -12,7 +12,7 @@ from pathlib import Path, PurePosixPath
 from tempfile import NamedTemporaryFile
 from typing import IO
 
-from apps.datasets.models import Upload
+from apps.jobs.models import Job
 from dancesite import storage
 from workers import limits
 from workers.errors import InputError
@@ -58,11 +58,12 @@ def is_system_file(path: str) -> bool:
     return any(part.startswith((".", "~$")) or part.lower() in SYSTEM_FILES for part in path.split("/"))
 
 
-def given_files(upload: Upload) -> Iterator[Source]:
-    if not upload.local_path:
+def given_files(upload: Job, local_path: str) -> Iterator[Source]:
+    """Those at the path that the command line gave, or else those that were sent."""
+    if not local_path:
         yield from (Source(file.path, file.size, file.stored_name) for file in upload.files.all())
         return
-    root = Path(upload.local_path)
+    root = Path(local_path)
     for path in sorted(root.rglob("*")) if root.is_dir() else filter(None, [root, skeleton_beside(root)]):
         if path.is_file():
             shown = clean_path(str(path)[len(str(root.parent)) :])

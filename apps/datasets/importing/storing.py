@@ -93,7 +93,7 @@ class Batch:
                 suffix=entry.suffix,
                 corrections=corrections,
                 questions=data.questions,
-                content=self.files.store(data.stored),
+                content=self.files.store(data.file),
                 seconds=data.seconds,
                 details=data.details,
             )

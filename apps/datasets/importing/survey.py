@@ -100,7 +100,7 @@ class Survey:
 
     def unpack(self) -> list[Source]:
         sources = []
-        for source in given_files(self.upload):
+        for source in given_files(self.upload, self.upload.local_path):
             if is_system_file(source.path):
                 continue
             try:

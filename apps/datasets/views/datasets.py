@@ -1,3 +1,5 @@
+from itertools import zip_longest
+
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import IntegrityError, transaction
@@ -14,6 +16,7 @@ from apps.datasets.filters import ClipFilter
 from apps.datasets.forms import BulkEditForm, DatasetForm
 from apps.datasets.labelling import LABEL, Spellings, delete_clips
 from apps.datasets.models import Clip, Dataset, Medium, Upload
+from apps.datasets.song_checks import SongFindings
 from apps.datasets.summary import Summary, summarise
 from apps.datasets.undoing import edit_undoably, undo
 from apps.jobs.models import Status
@@ -50,8 +53,12 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
     clips = ClipFilter(request.GET, dataset.clips.defer("details")).qs
     page = Paginator(clips, CLIPS_PER_PAGE).get_page(request.GET.get("page"))
     columns = list(dict.fromkeys([*fields_for("dancer", summary.fields), *summary.fields]))[:MOST_COLUMNS]
+    findings = SongFindings(dataset) if dataset.medium == Medium.AUDIO and summary.clips else None
+    songs = list(map(findings.song, page)) if findings else []
     context = {
         "dataset": dataset,
+        "findings": findings,
+        "songs": songs,
         "summary": summary,
         "largest_class": max([summary.unlabelled, *summary.classes.values()]),
         "editable": dataset.can_edit(request.user),
@@ -64,7 +71,10 @@ def dataset(request: HttpRequest, pk: int) -> HttpResponse:
         "chosen": request.GET.getlist("field"),
         "page": page,
         "columns": columns,
-        "rows": [(clip, [clip.fields.get(name, "") for name in columns]) for clip in page],
+        "rows": [
+            (clip, [clip.fields.get(name, "") for name in columns], song)
+            for clip, song in zip_longest(page, songs)
+        ],
     }
     return render(request, "datasets/dataset.html", context)
 

@@ -1,9 +1,11 @@
 """The pages that only music datasets have."""
 
+import re
 from typing import Any
 
 import numpy as np
 from django.contrib import messages
+from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
@@ -16,17 +18,17 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from apps.accounts.access import fetch
-from apps.datasets.dances import DanceSerializer, dance_of, dance_rows, edit_dance, hall_role
+from apps.datasets.dances import DanceSerializer, dance_of, dance_rows, edit_dance, hall_role, label_names
 from apps.datasets.files import DatasetFiles
 from apps.datasets.forms import DanceForm
 from apps.datasets.models import Clip, Dataset, Medium
-from dancesite import storage
+from apps.datasets.song_checks import SongFindings, overview_of
 from dancesite.downloads import stored_file
 from dancesite.editing import edits, valid
-from workers.audio.sound import sound_to_wav
+from workers.audio.decoding import spooled
+from workers.audio.sound import write_wav
 from workers.errors import InputError
 from workers.music.model import dance_prior, tempo_of
-from workers.music.overview import OVERVIEW_KEY, overview
 
 
 def fetch_music(request: Any, pk: int) -> Dataset:
@@ -80,7 +82,7 @@ def waveform(request: HttpRequest, pk: int) -> HttpResponse:
     """What static/js/song.js draws, with the tempo as the clip's dance counts it."""
     clip = fetch_song(request, pk)
     files, dance = DatasetFiles(clip.dataset), dance_of(clip.dataset.dances, clip.label)
-    arrays = files.cached(clip.content, OVERVIEW_KEY, lambda: overview(files.sound(clip.content)))
+    arrays = overview_of(files, clip.content)
     tempo = ""
     if "rhythm" in arrays and not hall_role(clip.label):
         beats = float(tempo_of(arrays["rhythm"], dance_prior(dance)))
@@ -98,18 +100,31 @@ def waveform(request: HttpRequest, pk: int) -> HttpResponse:
     )
 
 
+def song_findings(request: HttpRequest, pk: int) -> HttpResponse:
+    """The doubtful labels, and the tempi of the listed `clips`. Empty while a worker is still at them."""
+    dataset = fetch_music(request, pk)
+    if (findings := SongFindings(dataset)).is_pending:
+        return HttpResponse(status=204)
+    clips = dataset.clips.filter(pk__in=re.findall("[0-9]{1,18}", request.GET.get("clips", "")))
+    context = {"findings": findings, "songs": list(map(findings.song, clips)), "names": label_names(dataset)}
+    return render(request, "datasets/song_findings.html", context | {"swapped": True})
+
+
 def playable(request: HttpRequest, pk: int) -> HttpResponseBase:
     """For originals that the browser cannot play."""
     clip = fetch_song(request, pk)
     files = DatasetFiles(clip.dataset)
     name = f"{files.derived}/{clip.content}/sound.wav"
     if not default_storage.exists(name):
-        storage.write_bytes(name, sound_to_wav(files.sound(clip.content)))
+        with files.recording(clip.content) as sound, spooled() as file:
+            write_wav(sound, file)
+            default_storage.save(name, File(file))
     return stored_file(request, name, f"{clip.name}.wav")
 
 
 urlpatterns = [
     path("datasets/<int:pk>/dances/", dances, name="dances"),
+    path("datasets/<int:pk>/song-findings/", song_findings, name="song-findings"),
     path("clips/<int:pk>/waveform.json", waveform, name="clip-waveform"),
     path("clips/<int:pk>/sound.wav", playable, name="clip-sound"),
     path("api/v1/datasets/<int:pk>/dances/", Dances.as_view(), name="api-dances"),

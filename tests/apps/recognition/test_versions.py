@@ -4,7 +4,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from apps.jobs import lifecycle
-from apps.recognition.models import Prediction, TrainedModel
+from apps.recognition.models import TrainedModel
 from apps.recognition.training import create_training
 from apps.recognition.versions import find_model
 from tests.support.app import finished_run, import_files, work
@@ -95,10 +95,14 @@ def test_each_of_several_files_is_judged_or_refused_by_name(pages, api, owner):
     page = pages.post(
         "/classify/", {"file": given, "model": find_model(owner, "ballroom starter").pk}, follow=True
     )
-    assert "b.bvh: This is motion" in page.text
     work()
-    judged = {each.file_name: each.result.get("label") or each.status for each in Prediction.objects.all()}
-    assert judged == {"a.wav": "samba", "c.wav": "failed", "d.wav": "waltz"}
+    page = pages.get(page.context["library"].get_absolute_url())
+    assert ("b.bvh: This is not music" in page.text, "cut short, damaged" in page.text) == (True, True)
+    assert {row.path: row.dance for row in page.context["page"]} == {
+        "a.wav": "Samba",
+        "c.wav": "",
+        "d.wav": "Waltz",
+    }
     assert (
         "of one file"
         in api.post("/api/v1/predictions/", {"file": files(a_wav=b"1", b_wav=b"2")}).json()["detail"]
