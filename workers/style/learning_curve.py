@@ -35,8 +35,9 @@ def size_of(trains: Sequence[IntArray], labels: IntArray, groups: IntArray) -> d
 
 def learning_plot(curve: Sequence[Mapping[str, Any]], chance: float, noun: str, by_dancer: bool) -> Plot:
     def size(point: Mapping[str, Any]) -> str:
-        dancers = f"<br>{point['groups']:g} dancer{'s' * (point['groups'] != 1)}" if by_dancer else ""
-        return f"{point['clips']:g}{dancers}"
+        count = round(point["groups"])
+        dancers = f"<br>{count} dancer{'s' * (count != 1)}" if by_dancer else ""
+        return f"{round(point['clips'], None if point['clips'] > 4 else 1):,g}{dancers}"
 
     sizes = [point["clips"] for point in curve]
     line = go.Scatter(
@@ -60,7 +61,7 @@ def learning_plot(curve: Sequence[Mapping[str, Any]], chance: float, noun: str, 
     elif whole["accuracy"] > 1 - WORTHWHILE:
         outlook = "There is little left to gain on this test."
     else:
-        outlook = f"The score has not risen, so a few more {more} may change little."
+        outlook = f"That is little or no gain, so a few more {more} may change little."
     caption = (
         f"It was right for {half['accuracy']:.0%} after learning from half of the {noun}s, "
         f"and for {whole['accuracy']:.0%} after all of them. {outlook}"

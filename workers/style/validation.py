@@ -92,6 +92,8 @@ class StyleValidation:
             return folding.among(self.sample, self.intake.usable(self.sample), self.design.deal)
         except InputError as error:
             if left_out := self.intake.left_out(self.sample):
+                if len(left_out) == len(self.sample):
+                    raise InputError(f"No clip could be used. For example, {left_out[0]}") from error
                 raise InputError(f"{error} Some clips could not be used, such as {left_out[0]}") from error
             raise
 

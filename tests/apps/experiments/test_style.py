@@ -47,6 +47,15 @@ def test_untouched_options_run_the_default_recipe_and_offer_a_model(dances, page
     assert reverse("train-model", args=[run.pk]) in page
 
 
+def test_a_run_can_be_limited_to_one_part_of_the_body_and_has_a_learning_curve(dances, pages):
+    run = finished_run(dances, "style", body="legs", hold_out="dancer")
+    assert [point["clips"] for point in run.result["learning_curve"]] == [1, 2]
+    assert "Would more dancers help?" in pages.get(run.get_absolute_url()).text
+    assert run.name == "Default recipe, from the legs"
+    relied_on = " ".join(name for name, _ in run.result["importance"])
+    assert ("knee" in relied_on, "elbow" in relied_on) == (True, False)
+
+
 def test_a_class_without_a_second_dancer_is_learnt_but_not_tested(dances, pages):
     import_files(
         dances, {f"high_kick/{seconds}.npz": dance_file("Kick", seconds=seconds) for seconds in (3, 4)}

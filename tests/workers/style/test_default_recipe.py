@@ -13,9 +13,11 @@ from workers.evaluation.sample import Sample
 from workers.motion.motion import Motion, Skeleton
 from workers.motion.skeletons import LIMB_JOINTS
 from workers.motion.synthetic import STYLES, synthetic_dance
-from workers.style import descriptors, discriminant
+from workers.style import camera, descriptors, discriminant, prior
 from workers.style.body import RATE, resample, standard_body
 from workers.style.default_recipe import DefaultRecipe
+from workers.style.learning_curve import learning_plot, size_of, thinned
+from workers.style.signals import facing
 
 DANCE = synthetic_dance("Kick", dancer=9, choreography=9, seconds=6, fps=60)
 RECIPE = DefaultRecipe()
@@ -177,3 +179,60 @@ def test_pairwise_weights_match_a_direct_solution(monkeypatch):
         np.testing.assert_allclose(
             weights, np.linalg.solve(covariance, means[first] - means[second]), atol=2e-3
         )
+
+
+def test_a_picture_tells_which_way_the_dancer_faces():
+    points = standard_body(synthetic_dance("Bounce", 0, 0, seconds=3)).points
+
+    def seen_from(degrees):
+        azimuth = camera.heading(points) + np.radians(degrees)
+        return np.mean(facing(camera.project(points, azimuth=azimuth, elevation=0, distance=np.inf)), (1, 2))
+
+    assert seen_from(0) == pytest.approx([0, 1], abs=0.15)
+    # From there, what lies ahead of her is on the picture's right.
+    assert seen_from(90)[0] > 0.5 > -0.5 > seen_from(-90)[0]
+
+
+def test_each_camera_sees_another_build_doing_the_same():
+    points = standard_body(DANCE).points
+    thigh, other = (
+        each[:, 8] - each[:, 6] for each in (points, camera.rebuilt(points, np.random.default_rng(0)))
+    )
+    scale = np.linalg.norm(other) / np.linalg.norm(thigh)
+    assert 0.02 < abs(scale - 1) < 0.2
+    np.testing.assert_allclose(other, scale * thigh, atol=1e-5)
+    assert len(DefaultRecipe(2, cameras=2).features(DANCE)["views"]) == 2
+
+
+def test_the_prior_doubts_what_varies_within_styles_and_only_few_clips_heed_it(monkeypatch):
+    random, names = np.random.default_rng(0), np.array(descriptors.feature_names(3))
+    labels, telling = np.arange(40) % 4, names == "usual knee bend"
+    clips = random.normal(size=(40, len(names))) + 3 * np.outer(labels, telling)
+    doubts = prior.learn_doubts(clips, labels, 3)
+    assert min(doubts, key=doubts.get) == "usual knee bend"
+
+    def weights(doubts):
+        return discriminant.fit_discriminant(
+            list(clips[:, None]), labels, np.arange(40), doubts=doubts
+        ).weights
+
+    doubts = np.r_[100, np.ones(39)]
+    assert np.abs(weights(doubts)[:, 0]).sum() < np.abs(weights(None)[:, 0]).sum() / 5
+    monkeypatch.setattr(discriminant, "FEW_CLIPS", 40)
+    np.testing.assert_array_equal(weights(doubts), weights(None))
+
+
+@pytest.mark.parametrize("dimensions", [2, 3])
+def test_the_shipped_prior_names_todays_features(dimensions):
+    assert np.mean(prior.usual_doubts(dimensions)[descriptors.essential_columns(dimensions)] == 1) < 0.01
+
+
+def test_a_learning_curve_leaves_out_whole_dancers_and_reads_its_last_step():
+    labels, dancers, train = np.arange(32) // 16, np.arange(32) // 4, np.arange(32)
+    quarter, half = (thinned(train, labels, dancers, share, seed=0) for share in (1 / 4, 1 / 2))
+    assert set(quarter) < set(half)
+    sizes = [size_of([part], labels, dancers) for part in (half, train)]
+    assert sizes == [{"clips": 8, "groups": 2}, {"clips": 16, "groups": 4}]
+    for scores, outlook in {(0.6, 0.7): "are likely to help", (0.7, 0.7): "change little"}.items():
+        curve = [size | {"accuracy": score} for size, score in zip(sizes, scores, strict=True)]
+        assert outlook in learning_plot(curve, 0.5, "clip", by_dancer=True).caption

@@ -122,5 +122,15 @@ def test_feet_are_used_only_where_every_clip_has_them():
     assert "usual ankle bend" not in np.take(feature_names(3), column_choices(clips, labels, 3)[0])
 
 
-def test_the_features_of_the_first_release_keep_their_places():
-    assert [width(dimensions, FIRST_VERSION) for dimensions in (2, 3)] == [1091, 1249]
+@pytest.mark.parametrize(
+    ("dimensions", "version", "columns", "checksum"),
+    [(2, 3, 1091, -8.57), (3, 3, 1249, -9.14), (2, 4, 1957, -21.46), (3, 4, 1703, 2.09)],
+)
+def test_features_that_stored_models_read_keep_their_places_and_values(
+    dimensions, version, columns, checksum
+):
+    windows = DefaultRecipe(dimensions).features(with_toes(DANCE, False), for_training=False)["windows"]
+    assert width(dimensions, version) == columns
+    assert np.nansum(windows.mean(axis=0)[:columns] * np.cos(np.arange(columns))) == pytest.approx(
+        checksum, abs=0.1
+    )
