@@ -178,7 +178,7 @@ def is_another_dance(numbers: Numbers) -> bool:
 
 def answer(numbers: Numbers) -> str:
     if is_another_dance(numbers):
-        return "These are not the same dance: no passage of one is found in the other."
+        return "No passage of one is found in the other, so these are probably not the same dance."
     if "passage" not in numbers:
         furthest = next(iter(by_joint(numbers))).replace("_", " ")
         return (

@@ -45,7 +45,7 @@ def shows_limbs(first: Body, second: Body) -> bool:
 def match(
     first: Body, second: Body, music_offsets: Sequence[float] = (), progress: Progress = ignore_progress
 ) -> Matching | None:
-    """None if they are not the same dance."""
+    """None if they share no passage."""
     reflected = replace(second, points=mirror_image(second.points), missing=second.missing[OTHER_SIDE[:NOSE]])
     bodies = [_with_same_limbs(first, side) for side in (second, reflected)]
     tracks = [(track(one), track(other)) for one, other in bodies]

@@ -83,7 +83,7 @@ def test_unrelated_dances_and_standing_still_get_no_distance():
 
     for pair in ((DANCE, UNRELATED), (after_standing(DANCE), after_standing(UNRELATED))):
         result = compare(*pair)
-        assert result.answer.startswith("These are not the same dance")
+        assert result.answer.startswith("No passage of one is found in the other")
         assert (result.summary["same_dance"], result.figures()) == (False, {})
 
 

@@ -108,7 +108,7 @@ class ComparisonExperiment(PerformanceExperiment):
     def headline(self, result: Any) -> Headline:
         summary = summarise(result) | {"length_ratio": self.other.seconds / self.clip.seconds}
         if is_another_dance(result):
-            return Headline(summary["difference"], "Not the same dance", summary)
+            return Headline(summary["difference"], "No shared passage", summary)
         late = f", {in_words(delay)}" if abs(delay := result.get("delay") or 0) >= NOTICEABLE_SECONDS else ""
         text = f"{Scale.of(result).text(result['difference'])} apart{late}"
         return Headline(summary["difference"], text, summary)

@@ -48,7 +48,7 @@ def test_a_comparison_finds_the_same_choreography_and_keeps_the_order_asked_for(
     assert names == ["Sway-d1-c1", "Sway-d0-c1"]
     assert "The second performance " in pages.get(run.get_absolute_url()).text
     unlike = finished_run(dances, "comparison", clip="Sway-d1-c1", other="Bounce-d0-c1")
-    assert (run.summary["same_dance"], unlike.headline) == (True, "Not the same dance")
+    assert (run.summary["same_dance"], unlike.headline) == (True, "No shared passage")
     assert "cm" not in experiment_of(unlike).report().answer
     assert run.summary["difference"] < unlike.summary["difference"] / 2
 
