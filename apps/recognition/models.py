@@ -266,6 +266,11 @@ class LibraryRow(models.Model):
         return self.path.rpartition("/")[0]
 
     @property
+    def fps(self) -> float | None:
+        """The rate that it was given, as its file states none."""
+        return self.entry["stated"].get("fps")
+
+    @property
     def dances(self) -> list[str]:
         """All that it is good for."""
         return [self.correction] if self.correction else self.named

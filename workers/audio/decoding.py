@@ -2,7 +2,6 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from itertools import chain, groupby
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
@@ -144,9 +143,10 @@ def sound_frames(container: "InputContainer") -> Iterator["AudioFrame"]:
     import av
 
     for packet in packets(container, container.streams.audio[0]):
-        # Like any player, pass over a damaged packet: a stray tag or a cut-off ending is common.
-        with suppress(av.InvalidDataError):
+        try:
             yield from packet.decode()
+        except av.InvalidDataError:
+            continue  # as any player does: a stray tag or a cut-off ending is common
 
 
 def sound_form(frame: "AudioFrame") -> tuple[str, "AudioLayout", int]:
@@ -158,19 +158,25 @@ def _joined(frames: Iterator["AudioFrame"], seconds: float) -> Iterator["AudioFr
     """Enough of them for `seconds`, a few seconds to a frame: converting a frame has a fixed cost."""
     import av
 
-    for (_, _, rate), alike in groupby(frames, sound_form):
-        waiting = av.AudioFifo()
-        for frame in alike:
-            frame.pts = None
+    waiting, rate = av.AudioFifo(), 0
+    for frame in frames:
+        frame.pts = None
+        try:
             waiting.write(frame)
-            if waiting.samples >= rate * min(seconds, _JOINED_SECONDS):
-                seconds -= waiting.samples / rate
-                yield cast("AudioFrame", waiting.read())
-                if seconds <= 0:
-                    return
-        if rest := waiting.read():
-            seconds -= rest.samples / rate
-            yield rest
+        except ValueError:  # its form has changed, which is much quicker to learn this way than by asking
+            if rest := waiting.read():
+                seconds -= rest.samples / rate
+                yield rest
+            waiting = av.AudioFifo()
+            waiting.write(frame)
+        rate = frame.sample_rate
+        if waiting.samples >= rate * min(seconds, _JOINED_SECONDS):
+            seconds -= waiting.samples / rate
+            yield cast("AudioFrame", waiting.read())
+            if seconds <= 0:
+                return
+    if rest := waiting.read():
+        yield rest
 
 
 def _mono_blocks(frames: Iterator["AudioFrame"], inverted: bool) -> Iterator[FloatArray]:

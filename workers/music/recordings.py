@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -40,8 +41,10 @@ MOST_PARTS = 3
 MAIN_SHARE = 2 / 3
 TRACK_PHRASES = 12
 SAMPLED_PHRASES = 3
+LEAST_MUSIC = 0.4
+"""A passage's mean probability of being music."""
 LEAST_AGREEMENT = -1.0
-"""Log-odds. A passage that is less like the others than this may belong to another song."""
+"""Log-odds. Passages that are less alike than this may belong to different songs."""
 
 Heard = tuple[Hearing, Hearing]
 """A passage's windows, and its phrase if it is long enough for one."""
@@ -57,7 +60,7 @@ def judge_recording(
 def tag(
     model: MusicModel, path: Path, point: Thresholds | None = None, progress: Progress = ignore_progress
 ) -> tuple[Judgement, float]:
-    """A file's judgement and its seconds. A song is judged from three passages, unless they disagree.
+    """A file's judgement and its seconds. A song is judged from a few passages, unless they disagree.
 
     The answer has `tempi`: the beats a minute and to the bar, as each dance would count the song.
     """
@@ -172,21 +175,35 @@ def _answer(
 
 
 def _sampled(model: MusicModel, path: Path, thresholds: Sequence[float]) -> Answer | None:
-    """None unless the file has a song's length, and its passages are all music of one tempo and rhythm."""
+    """None unless the file has a song's length, and most of its passages are music of one rhythm."""
+    heard: list[Heard] = []
+    count = 0
+    for is_second_look in (False, True):
+        passages, seconds = read_passages(path, partial(_starts, between=is_second_look), PHRASE)
+        if not passages or any(len(each) < PHRASE for each in passages):
+            return None
+        count += len(passages)
+        hearings = (hear_in_turn(model.ear, each) for each in passages if each.std() >= SILENCE)
+        heard += [each for each in hearings if model.ear.kinds(each[0])[:, 0].mean() >= LEAST_MUSIC]
+        rhythms = [phrase.rhythm[0] for _, phrase in heard]
+        alike = [
+            [
+                each
+                for each, other in zip(heard, rhythms, strict=True)
+                if agreement(one, other) > LEAST_AGREEMENT
+            ]
+            for one in rhythms
+        ]
+        if len(most := max(alike, key=len, default=[])) > MAIN_SHARE * count:
+            return _answer(model, thresholds, most, 0, seconds)
+    return None
 
-    def starts(seconds: float) -> FloatArray:
-        count = SAMPLED_PHRASES if 2 * PHRASE / SAMPLE_RATE < seconds <= SONG_SECONDS else 0
-        return (np.arange(count) + 0.5) / SAMPLED_PHRASES * (seconds - PHRASE / SAMPLE_RATE)
 
-    passages, seconds = read_passages(path, starts, PHRASE)
-    if not passages or any(len(each) < PHRASE or each.std() < SILENCE for each in passages):
-        return None
-    heard = [hear_in_turn(model.ear, passage) for passage in passages]
-    chances = np.array([model.ear.kinds(windows)[:, 0] for windows, _ in heard])
-    if chances.mean(axis=1).min() < MUSIC_STOPS or np.median(chances) < MUSIC_STARTS:
-        return None
-    rhythms = np.concatenate([phrase.rhythm for _, phrase in heard])
-    others = (rhythms.sum(axis=0) - rhythms) / (len(rhythms) - 1)
-    if min(map(agreement, others, rhythms)) < LEAST_AGREEMENT:
-        return None
-    return _answer(model, thresholds, heard, 0, seconds)
+def _starts(seconds: float, *, between: bool) -> FloatArray:
+    """Of the passages of a song, or of those between and around them. Other files have none."""
+    phrase = PHRASE / SAMPLE_RATE
+    if not 2 * phrase < seconds <= SONG_SECONDS:
+        return np.zeros(0)
+    count = SAMPLED_PHRASES if seconds > 5 * phrase else 2
+    shares = np.linspace(0.05, 0.95, count + 1) if between else (np.arange(count) + 0.5) / count
+    return shares * (seconds - phrase - 1)

@@ -115,9 +115,7 @@ def prediction_of(row: LibraryRow) -> Prediction:
         raise InputError("The model has been deleted, or the file was not kept; classify the file by itself.")
     with default_storage.open(row.stored_name) as stored:
         file = File(stored.file, PurePosixPath(stored_path(row)).name)
-        row.prediction = predict(
-            library.owner, file, library.version.model, library.fps, True, library.dances
-        )
+        row.prediction = predict(library.owner, file, library.version.model, row.fps, True, library.dances)
     row.save(update_fields=["prediction"])
     return row.prediction
 
@@ -140,10 +138,13 @@ def make_dataset(library: Library, name: str) -> Upload:
         raise InputError(f"You have a dataset called “{name}”; choose another name.")
     dataset = Dataset.objects.create(owner=library.owner, name=name)
     upload = Upload.objects.create(
-        kind=Import.kind, owner=library.owner, dataset=dataset, medium=library.medium, fps=library.fps
+        kind=Import.kind, owner=library.owner, dataset=dataset, medium=library.medium
     )
-    labels = [[stored_path(row), row.dance, "person" if row.correction else "model"] for row in kept]
-    add_files(upload, [ContentFile(csv_bytes([["file", "label", "labelled_by"], *labels]))], ["manifest.csv"])
+    heads = ["file", "label", "labelled_by", *([] if library.is_music else ["fps"])]
+    labels = [[stored_path(row), row.dance, "person" if row.correction else "model", row.fps] for row in kept]
+    add_files(
+        upload, [ContentFile(csv_bytes([heads, *(each[: len(heads)] for each in labels)]))], ["manifest.csv"]
+    )
     UploadedFile.objects.bulk_create(
         UploadedFile(
             upload=upload,

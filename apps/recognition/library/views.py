@@ -56,6 +56,7 @@ def library(request: SignedInRequest, pk: int) -> HttpResponse:
     models = usable_models(request.user).filter(medium=library.medium)
     data = request.POST if request.method == "POST" else None
     form = ClassifyForm(models, data, initial={"model": model, "fps": library.fps}).for_judging_again()
+    form.fields["fps"].help_text = "For the files that do not say."
     if form.is_bound:
         given = valid(form).cleaned_data
         if not (chosen := given["model"] or model):

@@ -10,8 +10,8 @@ from typing import Any
 from django.core.files.storage import default_storage
 from django.db import DatabaseError, transaction
 
-from apps.datasets.clip_data import is_suffix_of
-from apps.datasets.importing.entries import Entry
+from apps.datasets.clip_data import ClipData, is_suffix_of
+from apps.datasets.importing.entries import RATE, Entry
 from apps.datasets.importing.manifest import looks_like_manifest
 from apps.datasets.importing.sources import (
     Opener,
@@ -27,7 +27,7 @@ from apps.datasets.models import NAME_LENGTH, Medium
 from apps.datasets.workflows import in_batches
 from apps.jobs.models import Queue
 from apps.jobs.workflow import Call, Plan, Stage, Workflow, register
-from apps.recognition.judging import judge_each
+from apps.recognition.judging import NO_RATE, judge_each
 from apps.recognition.methods import tag_song
 from apps.recognition.models import Library, LibraryRow
 from apps.recognition.versions import model_for
@@ -140,7 +140,7 @@ class TagLibrary(Workflow[Library]):
                 if job.is_music:
                     judgement, row.seconds = tag_song(job.version, path, progress, job.dances)
                 else:
-                    judgement, clips = judge_each(path, job.version, {"fps": job.fps}, progress)
+                    judgement, clips = self.judge_motion(row, path, progress)
                     row.seconds = clips[0].seconds
                     if not job.local_path:
                         storage.write_bytes(row.stored_clip, clips[0].stored)
@@ -150,6 +150,21 @@ class TagLibrary(Workflow[Library]):
             row.message = explain(error, entry)
         else:
             self.fill(row, judgement)
+
+    def judge_motion(
+        self, row: LibraryRow, path: Path, progress: Progress
+    ) -> tuple[Judgement, dict[int, ClipData]]:
+        """The table's frame rate is for files that state none. Only the command line's is for all."""
+        job = self.job
+        assert job.version
+        row.entry["stated"] = {}
+        try:
+            return judge_each(path, job.version, {"fps": job.fps if job.local_path else None}, progress)
+        except InputError as error:
+            if not (job.fps and str(error) == NO_RATE):
+                raise
+        row.entry["stated"] = {RATE: job.fps}
+        return judge_each(path, job.version, {"fps": job.fps}, progress)
 
     @contextmanager
     def opened(self, row: LibraryRow, entry: Entry, opener: Opener) -> Iterator[Path]:
@@ -196,7 +211,7 @@ def save_judged(rows: list[LibraryRow]) -> None:
     for row in rows:
         row.correction = corrections.get(row.pk, "")
         row.settle()
-        fields = ["stored_name", *JUDGED_FIELDS, *SETTLED_FIELDS]
+        fields = ["stored_name", "entry", *JUDGED_FIELDS, *SETTLED_FIELDS]
         LibraryRow.objects.filter(pk=row.pk).update(**{name: getattr(row, name) for name in fields})
 
 

@@ -131,9 +131,18 @@ def test_a_folder_of_motion_asks_for_a_missing_rate_and_plays(api, pages):
     )
     page = Library.objects.get().get_absolute_url()
     assert "how many frames a second" in pages.get(page).text
-    pages.post(page, {"fps": 30})
+    before = rows_of(api, library)["Takes/a.npz"]["seconds"]
+    pages.post(page, {"fps": 15})
     work()
     assert [bool(row["guess"]) for row in rows_of(api, library).values()] == [True, True]
+    assert [row["seconds"] for row in rows_of(api, library).values()] == pytest.approx([before, 8], abs=0.1)
+    for number in (1, 2):
+        pages.post(f"{page}{number}/correct/", {"dance": "Sway"})
+    pages.post(f"{page}dataset/")
+    work()
+    assert [clip.seconds for clip in Dataset.objects.get().clips.ready()] == pytest.approx(
+        [before, 8], abs=0.1
+    )
     assert pages.get(f"{page}2/motion.json").status_code == 200
     assert "Laban profile" in pages.post(f"{page}1/details/", follow=True).text
     pages.post(f"{page}delete/")
