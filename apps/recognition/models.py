@@ -287,5 +287,6 @@ class LibraryRow(models.Model):
         """Set the dance and its tempo, by which the table is sorted."""
         self.dance = next(iter(self.dances), "")
         beats, metre = self.tempi.get(self.dance) or self.tempi.get(self.guess) or (None, None)
-        is_counted = beats and metre and (self.dance or self.guess) in self.tempi
-        self.beats_per_minute, self.bars_per_minute = beats, round(beats / metre, 1) if is_counted else None
+        self.beats_per_minute, self.bars_per_minute = beats, None
+        if beats and metre and (self.dance or self.guess) in self.tempi:
+            self.bars_per_minute = round(beats / metre, 1)
