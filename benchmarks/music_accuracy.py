@@ -9,28 +9,32 @@ from typing import Any
 
 from benchmarks.side_by_side import SAMPLES, Product, scratch
 
-DATASET = "Ballroom songs"
+DATASET = "Ballroom and social songs"
 CREDITS = (
-    "105 excerpts of commercial recordings, labelled by their collectors, chiefly Niftys/ballroommusicquiz "
+    "195 excerpts of commercial recordings, labelled by their collectors, chiefly Niftys/ballroommusicquiz "
     "and Tang, Jia and Mao (2018). They are not distributed, and the model holds no audio.",
+    "The scores are for choosing among all 23 dances, several of which share music. With only tonight's "
+    "dances ticked, it is right more often.",
     "The recipe was designed on the songs that score it, so expect somewhat less on your own.",
 )
 
 
-def songs_folder() -> Path:
-    """The songs, the rendered songs marked for training only, and the test hall."""
+def songs_folder(more: str) -> Path:
+    """The ballroom songs, `more` songs and the test hall. Rendered songs are for training only."""
     folder = scratch() / "songs"
-    for source, target in [
-        ("music", ""),
-        ("music_rendered", ""),
-        ("rooms/test", "test room"),
-        ("crowds/test", "test crowd"),
-    ]:
+    for source, target in {
+        "music": "",
+        more: "",
+        "rooms/test": "test room",
+        "crowds/test": "test crowd",
+    }.items():
         shutil.copytree(
             SAMPLES / source, folder / target, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.csv")
         )
         for made in (folder, *folder.iterdir()):
             made.chmod(0o755)  # the samples may be read-only
+    if more != "music_rendered":
+        return folder
     with (
         (SAMPLES / "music_rendered" / "manifest.csv").open() as given,
         (folder / "manifest.csv").open("w") as manifest,
@@ -68,9 +72,11 @@ def false_alarms(product: Product) -> None:
 
 
 def main() -> None:
-    product = Product()
-    product.json("import_clips", songs_folder(), "--dataset", DATASET)
-    if "--starter" in sys.argv:
+    product, is_starter = Product(), "--starter" in sys.argv
+    product.json(
+        "import_clips", songs_folder("music_social" if is_starter else "music_rendered"), "--dataset", DATASET
+    )
+    if is_starter:
         product.json("train_model", cross_validate(product, training_only=False))
         print(product.command("build_starter", DATASET, *(f"--credit={each}" for each in CREDITS)).stdout)
         return

@@ -213,7 +213,7 @@ def _music_model(arrays: Mapping[str, np.ndarray]) -> MusicModel:
     _require(_numbers(priors, (len(model.dances), len(TEMPI), rhythms), 1) and priors.min() > 1e-30, "tempi")
     labels = len(model.labels)
     _require(model.partners.shape == (labels, labels) and model.partners.dtype == bool, "dances")
-    _require(_between(model.least_fit, 0, 1e3), "calibration")
+    _require(_numbers(model.other_music, priors.shape[1:], 1e3), "tempi")
     size = labels + rhythms + len(usual["kind_weights_0"]) - 1  # all the ear's cues but one are texture
     _require(
         _numbers(model.centre, (size,), 1e4)

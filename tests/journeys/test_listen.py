@@ -92,6 +92,13 @@ def test_music_in_the_microphone_is_named_in_the_browsers_language(school, micro
         expect(heading).to_have_text("Langsamer Walzer")
         page.get_by_role("button", name="Falsch").click()
         page.get_by_role("button", name="Keiner davon").click()
+
+        page.get_by_text("Tänze des Abends").click()
+        page.get_by_role("checkbox", name="Tango").check()
+        page.reload()
+        expect(page.locator("#tonight summary")).to_contain_text("1/23")
+        page.get_by_label("Aufnahme verwenden").set_input_files(recording)
+        expect(heading).to_have_text("Andere Musik")
         wait_for(lambda: records(school, guess="waltz", verdict="none"))
     assert len(records(school, guess="samba", verdict="right")) == 1
     assert len(records(school, outcome="recording_error")) == 1
@@ -151,9 +158,9 @@ def test_a_changed_model_reaches_a_phone_that_has_the_old_one(school, page):
     set_operating_point({})
 
 
-def largest_difference(school, page, samples, rate):
+def largest_difference(school, page, samples, rate, dances=""):
     """Between the browser's probabilities and the server's, after each window. All else must be equal."""
-    endpoint, differences = f"{school.url}/api/v1{school.path}", []
+    endpoint, differences = f"{school.url}/api/v1{school.path}?dances={dances}", []
     encoded = b64encode(samples.astype("<f4").tobytes()).decode()
     answers = page.evaluate(LISTEN_IN_THE_BROWSER, [endpoint, rate, encoded])
     assert len(answers) == len(samples) // (3 * rate)
@@ -162,11 +169,8 @@ def largest_difference(school, page, samples, rate):
         soundfile.write(file, samples[: ours["end"] * rate + rate // 10], rate, "FLOAT", format="WAV")
         reply = requests.post(endpoint, files={"file": ("song.wav", file.getvalue())}, timeout=60).json()
         theirs = reply["details"]["timeline"][-1]
-        assert (ours["outcome"], ours["heard"], ours.get("dance")) == (
-            theirs["outcome"],
-            theirs["heard"],
-            theirs.get("dance"),
-        )
+        for part in ("outcome", "heard", "dance", "or", "unknown"):
+            assert ours.get(part) == theirs.get(part)
         if "dance" in theirs:
             assert ours["start"] == theirs["start"]
             assert ours["bars_per_minute"] == pytest.approx(theirs["bars_per_minute"], abs=0.1)
@@ -183,7 +187,9 @@ def test_the_browser_follows_an_evening_as_the_server_does(school, page):
         synthetic_song(rhythm, seconds=seconds).samples for rhythm, seconds in (("rumba", 12), ("jive", 6))
     ]
     evening = np.concatenate([*songs, 0.1 * applause(3, np.random.default_rng(0)), np.zeros(50_000)])
-    assert largest_difference(school, page, soxr.resample(evening, 16_000, 44_100), 44_100) < 0.01
+    for dances in ("", "waltz,jive,jitterbug"):
+        played = soxr.resample(evening, 16_000, 44_100)
+        assert largest_difference(school, page, played, 44_100, dances) < 0.01
 
 
 @pytest.mark.parametrize("rate", [44_100, 48_000])

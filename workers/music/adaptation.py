@@ -11,6 +11,9 @@ from workers.types import FloatArray, IntArray
 
 STIFFNESS = 0.15
 """How firmly the weights are held to where they start."""
+CLASS_HOLD = 20
+RHYTHM_HOLD = 5
+"""Those on the evidence for a class, and for a rhythm, are held this much harder: a few songs blur them."""
 
 
 def adapt(
@@ -21,7 +24,11 @@ def adapt(
     stiffness: float = STIFFNESS,
 ) -> MusicModel:
     """As `regress`, where `shares` weighs the rows within a class and every class counts equally."""
-    return regress(model, features, labels, shares / np.bincount(labels, shares)[labels], stiffness)
+    holds, classes = np.ones(len(model.weights)), len(model.labels)
+    holds[:classes], holds[classes : classes + len(model.ear.rhythms)] = CLASS_HOLD, RHYTHM_HOLD
+    holds **= np.mean([bool(dance.rhythms) for dance in model.dances])  # unknown dances need that freedom
+    evenly = shares / np.bincount(labels, shares)[labels]
+    return regress(model, features, labels, evenly, np.diag(stiffness * holds))
 
 
 def regress(
@@ -29,11 +36,11 @@ def regress(
     features: FloatArray,
     labels: IntArray,
     shares: FloatArray,
-    stiffness: float | FloatArray,
+    stiffness: FloatArray,
 ) -> MusicModel:
     """The model after logistic regression on its own feature vectors, held towards its present weights.
 
-    `stiffness` may be a matrix over the features and the bias, to hold some directions more firmly.
+    `stiffness` is a matrix over the features and the bias, to hold some directions more firmly.
     """
     shares = (shares / shares.sum()).astype(np.float32)
     inputs = np.column_stack([features, np.ones(len(features))]).astype(np.float32)

@@ -22,7 +22,7 @@ from workers.music.ear import (
     softmax,
 )
 from workers.music.listening import MUSIC_STARTS, MUSIC_STOPS, hear_in_turn
-from workers.music.model import MusicModel, combine, dance_prior, raw_features
+from workers.music.model import MusicModel, combine, dance_prior, other_music_prior, raw_features
 from workers.music.recipe import (
     CLEAN,
     CONDITIONS,
@@ -35,21 +35,20 @@ from workers.music.recipe import (
     song_estimate,
 )
 from workers.music.sketch import Sketch
-from workers.types import BoolArray, FloatArray, IntArray, Progress, ignore_progress
+from workers.types import FloatArray, IntArray, Progress, ignore_progress
 
 BALLS = ("ball1", "ball2", "ball3")
 TRAINING_VERSIONS = {CLEAN: 2} | dict.fromkeys(BALLS, 1)
 """The versions of a song that are trained on, with their weights."""
 TEMPO_CHANGE = 0.04
 
-TRUST = 0.6
+TRUST = 0.75
 """The weight of a class's own evidence before any song has been heard."""
 KNOWN_SONGS = 10
 GUESSED_SONGS = 2
 """A dance's prior counts for this many of the user's songs, with and without a rhythm that the ear knows."""
 TEMPO_BLUR = 1.2
 """A song speaks for the neighbouring candidate tempi too."""
-LEAST_FIT = 0.0
 
 Vectorise = Callable[[Hearing], FloatArray]
 
@@ -114,15 +113,14 @@ def _excerpts(model: MusicModel, song: Features, condition: str) -> tuple[Excerp
         playing = chances[window::PHRASE_WINDOWS][: len(phrases)] >= np.where(
             playing, MUSIC_STOPS, MUSIC_STARTS
         )
-
-    def answers(probabilities: FloatArray, rhythm: FloatArray, is_music: BoolArray) -> Excerpts:
-        named = model.named(probabilities)
-        return Excerpts(probabilities, is_music & model.knows(rhythm, named), named)
-
     window_rhythm, phrase_rhythm = vectors(song, condition, lambda hearing: hearing.rhythm)
+    first, later = (
+        model.choose(windows, window_rhythm),
+        model.choose(phrases, phrase_rhythm, after_a_phrase=True),
+    )
     return (
-        answers(model.probabilities(windows), window_rhythm, chances >= MUSIC_STARTS),
-        answers(model.probabilities(phrases, after_a_phrase=True), phrase_rhythm, playing),
+        Excerpts(first.probabilities, first.is_known & (chances >= MUSIC_STARTS), first.named),
+        Excerpts(later.probabilities, later.is_known & playing, later.named),
     )
 
 
@@ -157,7 +155,7 @@ def train_model(songs: Sequence[Example], repertoire: Repertoire, ear: Ear | Non
         weights,
         Sketch.of(standardised, labels, shares / np.bincount(labels, shares)[labels]),
         repertoire.partners,
-        LEAST_FIT,
+        other_music_prior(repertoire.dances, priors.ear),
     )
     return adapt(untrained, standardised, labels, shares)
 

@@ -14,7 +14,7 @@ _CONSTANTS = {
     periodicity: "LAGS TEMPI BEAT_LAGS BEAT_BLUR PITCH_CLASSES PARTS PAIRS "
     "LEAST_WEIGHT OVERLAP_DAMPING LEAST_HARMONY LEAST_SPREAD",
     ear: "CHANGE_LAGS HOLD_LAGS LEAST_MAGNITUDE LEAST_SIZE WINDOW PHRASE_WINDOWS KINDS",
-    model: "FORMAT FIRMNESS LEAST_SHARE TEMPO_REACH ALSO_NAMED",
+    model: "FORMAT FIRMNESS LEAST_SHARE TEMPO_REACH ALSO_NAMED SURELY_UNTICKED",
     listening: "SILENCE MUSIC_STARTS MUSIC_STOPS MEMORY LEAST_AGREEMENT NEW_SONG_DOUBT ALSO_FITS",
 }
 
@@ -25,7 +25,6 @@ def export(music_model: model.MusicModel, thresholds: Sequence[float]) -> dict[s
     values |= music_model.arrays() | {
         "RHYTHM_PRIOR": music_model.ear.prior,
         "partners": music_model.partners,
-        "least_fit": music_model.least_fit,
         "unticked": list(music_model.unticked),
         "labels": music_model.labels,
         "dances": [asdict(dance) for dance in music_model.dances],

@@ -169,10 +169,10 @@ def conclude(
     after_a_phrase: bool,
 ) -> tuple[Reply, Guess]:
     """What to say of a song, from the means of its features and of its rhythm scores."""
-    probabilities = model.probabilities(features, after_a_phrase=after_a_phrase)
-    is_named = model.named(probabilities)
-    named = sorted(np.flatnonzero(is_named).tolist(), key=lambda label: -probabilities[label])
-    best, is_known = named[0], bool(model.knows(rhythm, is_named))
+    choice = model.choose(features, rhythm, after_a_phrase=after_a_phrase)
+    probabilities, is_known = choice.probabilities, bool(choice.is_known)
+    named = sorted(np.flatnonzero(choice.named).tolist(), key=lambda label: -probabilities[label])
+    best = named[0]
     dances, tempi = model.dances_and_tempi(rhythm)
     guess = Guess(
         model.labels[best], dances[best], tempi[best], dances, tempi, probabilities, features, named, is_known

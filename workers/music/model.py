@@ -1,7 +1,7 @@
 """A trained music model: the ear, what each dance's music is expected to be, and a linear layer on top."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Self
 
@@ -9,7 +9,7 @@ import numpy as np
 import orjson
 
 from workers.errors import InputError
-from workers.music.dances import Dance, Repertoire, without_assumed_metre
+from workers.music.dances import DANCES, Dance, Repertoire, dance_key, share_music, without_assumed_metre
 from workers.music.ear import Ear, Hearing, pretrained_ear, softmax
 from workers.music.periodicity import TEMPI, tempo_prior
 from workers.music.rhythms import RHYTHMS
@@ -30,6 +30,23 @@ TEMPO_REACH = 2
 """The tempo is averaged over this many candidates on each side of the best."""
 ALSO_NAMED = 0.1
 """The least probability at which a dance is named beside the best, if they share music."""
+SURELY_UNTICKED = 0.9
+"""Music is refused where dances that are not played tonight, and do not share it, are this likely."""
+ANY_MUSIC = 2
+RIVAL = 0.25
+"""A dance that is named must fit better than music at large, and each known dance that the model lacks, at
+these weights together."""
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """What a model makes of one stretch of music, or of several along leading axes."""
+
+    probabilities: FloatArray
+    named: BoolArray
+    """The best class, and those that share its music and are likely too."""
+    is_known: BoolArray
+    """False for music that is none of those, and merely nearer to them than to the model's others."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +68,8 @@ class MusicModel:
     """Of the vectors that it was trained on. Only retraining uses it."""
     partners: BoolArray
     """Which classes share music, shape (classes, classes)."""
-    least_fit: float
-    """Music that fits the classes named less well than this is none of its dances. See `fits`."""
+    other_music: FloatArray
+    """Shape (tempi, rhythms): a prior for the music that it refuses, weighed against those of its classes."""
     unticked: tuple[int, ...] = ()
     """The classes that are not played tonight. It is never stored."""
 
@@ -70,23 +87,18 @@ class MusicModel:
         scores[..., list(self.unticked)] = -np.inf
         return softmax(FIRMNESS * scores if after_a_phrase else scores)
 
-    def named(self, probabilities: FloatArray) -> BoolArray:
-        """The classes that an answer names: the best, and those that share its music and are likely too."""
-        best = probabilities.argmax(axis=-1)
-        return np.eye(len(self.labels), dtype=bool)[best] | self.partners[best] & (
-            probabilities >= ALSO_NAMED
-        )
-
-    def fits(self, rhythm: FloatArray) -> FloatArray:
-        """How many times better each class's tempi and rhythms fit than those of music at large."""
+    def choose(self, features: FloatArray, rhythm: FloatArray, *, after_a_phrase: bool = False) -> Choice:
+        probabilities = self.probabilities(features, after_a_phrase=after_a_phrase)
+        best, labels = probabilities.argmax(axis=-1), np.arange(len(self.labels))
+        named = (labels == best[..., None]) | self.partners[best] & (probabilities >= ALSO_NAMED)
         chances = softmax(rhythm, axis=(-2, -1))
-        return (
-            _by_class(chances, self.priors, self.classes) / np.tensordot(chances, self.ear.prior)[..., None]
-        )
-
-    def knows(self, rhythm: FloatArray, named: BoolArray) -> BoolArray:
-        """Whether the music is one of the classes named, and not merely nearer to them than to the rest."""
-        return (self.fits(rhythm) * named).max(axis=-1) >= self.least_fit
+        fit = (_by_class(chances, self.priors, self.classes) * named).max(axis=-1)
+        is_known = fit >= np.tensordot(chances, self.other_music)
+        if self.unticked:
+            any_evening = self.only([]).probabilities(features, after_a_phrase=after_a_phrase)
+            not_played = np.isin(labels, self.unticked) & ~self.partners[best]
+            is_known &= (any_evening * not_played).sum(axis=-1) < SURELY_UNTICKED
+        return Choice(probabilities, named, is_known)
 
     def dances_and_tempi(self, rhythm: FloatArray) -> tuple[list[Dance], list[float]]:
         """For each class: which of its dances fits best, and the beats a minute as that dance counts them."""
@@ -95,7 +107,7 @@ class MusicModel:
         return [self.dances[each] for each in best], tempo_of(rhythm, self.priors[best]).tolist()
 
     def arrays(self) -> dict[str, FloatArray]:
-        return self.ear.arrays() | {name: getattr(self, name) for name in _ARRAYS}
+        return self.ear.arrays() | {name: getattr(self, name) for name in (*_ARRAYS, "other_music")}
 
     def to_bytes(self) -> bytes:
         return to_npz(self.stored_arrays(), compressed=True)
@@ -106,7 +118,6 @@ class MusicModel:
             "labels": self.labels,
             "dances": [asdict(each) for each in self.dances],
             "partners": self.partners.tolist(),
-            "least_fit": self.least_fit,
         }
         return {"description": json.dumps(description), **self.arrays(), **asdict(self.sketch)}
 
@@ -130,7 +141,7 @@ class MusicModel:
             **{name: arrays[name] for name in _ARRAYS},
             sketch=Sketch(arrays["means"], arrays["scatter"]),
             partners=np.zeros((len(labels),) * 2, bool) if is_earlier else np.array(description["partners"]),
-            least_fit=0 if is_earlier else description["least_fit"],
+            other_music=np.zeros_like(arrays["priors"][0]) if is_earlier else arrays["other_music"],
         )
 
 
@@ -172,3 +183,14 @@ def dance_prior(dance: Dance, ear: Ear | None = None) -> FloatArray:
     )
     chance = np.outer(tempo_prior(dance.beats_per_minute or ANY_TEMPO), usual + OTHER_RHYTHM)
     return (chance / chance.sum()).astype(np.float32)
+
+
+def other_music_prior(dances: Sequence[Dance], ear: Ear) -> FloatArray:
+    """For a model of these dances. A known dance that shares music with any of them is no rival."""
+    keys = {dance_key(dance.name) for dance in dances}
+    rivals = [
+        dance_prior(rival, ear)
+        for key, rival in DANCES.items()
+        if key not in keys and not any(share_music(rival, dance) for dance in dances)
+    ]
+    return (ANY_MUSIC * ear.prior + RIVAL * np.sum(rivals, axis=0)).astype(np.float32)

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 
 from workers.music.spectrum import BAND_HERTZ, FRAME_RATE, REGISTERS, FilterBank, Stretch
-from workers.types import FloatArray
+from workers.types import FloatArray, IntArray
 
 LAGS = 288
 """4.5 seconds: two bars of a slow waltz."""
@@ -96,6 +96,12 @@ def bar_patterns(correlation: FloatArray) -> FloatArray:
     """
     patterns = _beat_filters()(correlation).reshape(len(correlation), len(TEMPI), len(BEATS))
     return patterns.swapaxes(0, 1).reshape(len(TEMPI), -1)
+
+
+def chosen_bar_patterns(batch: FloatArray, tempi: IntArray) -> FloatArray:
+    """Some rows of the bar patterns of many correlations. `tempi` has a row of indices for each."""
+    patterns = _beat_filters()(batch.reshape(-1, LAGS)).reshape(*batch.shape[:2], len(TEMPI), len(BEATS))
+    return patterns[np.arange(len(batch))[:, None], :, tempi].reshape(*tempi.shape, -1)
 
 
 def tempo_prior(beats_per_minute: tuple[float, float], leeway: float = 0.035) -> FloatArray:

@@ -20,7 +20,7 @@ from workers.audio.halls import (
 )
 from workers.audio.noises import applause, clatter, hiss, talk
 from workers.music.ear import KINDS, PHRASE_WINDOWS, WINDOW, Ear, Network, rhythm_prior, softmax
-from workers.music.periodicity import TEMPI, TEMPI_PER_OCTAVE, at_beats, bar_patterns, correlations
+from workers.music.periodicity import TEMPI, TEMPI_PER_OCTAVE, bar_patterns, chosen_bar_patterns, correlations
 from workers.music.rhythms import RHYTHMS
 from workers.music.spectrum import Stretch, spectrogram
 from workers.music.synthetic import synthetic_song
@@ -46,16 +46,16 @@ class Examples:
     """Indices into `TEMPI`."""
 
 
-def pretrain(recordings: Recordings, hall: Hall, *, songs: int, epochs: float = 10, seed: int = 0) -> Ear:
+def pretrain(recordings: Recordings, hall: Hall, *, songs: int, epochs: float = 13, seed: int = 0) -> Ear:
     rng = np.random.default_rng(seed)
     rhythm = train_rhythm_network(rhythm_examples(recordings, hall, songs, rng), epochs, rng)
     return Ear(
-        rhythm, train_kind_network(rhythm, recordings, hall, songs // 2, np.random.default_rng(seed + 1))
+        rhythm, train_kind_network(rhythm, recordings, hall, songs // 3, np.random.default_rng(seed + 1))
     )
 
 
 def rhythm_examples(recordings: Recordings, hall: Hall, songs: int, rng: np.random.Generator) -> Examples:
-    """Windows and phrases of each song, at home and at a ball, and of some sounds without rhythm."""
+    """Windows and phrases of each song, at home and at two balls, and of some sounds without rhythm."""
 
     def sounds() -> Iterator[tuple[FloatArray, int, float]]:
         for number in range(songs):
@@ -66,8 +66,8 @@ def rhythm_examples(recordings: Recordings, hall: Hall, songs: int, rng: np.rand
 
     rows = []
     for samples, rhythm, tempo in sounds():
-        for version in (samples, at_a_ball(samples, rng, hall if rng.random() < 0.5 else Hall())):
-            for length in (WINDOW, WINDOW, PHRASE_WINDOWS * WINDOW):
+        for version in (samples, at_a_ball(samples, rng, hall), at_a_ball(samples, rng, Hall())):
+            for length in (WINDOW, PHRASE_WINDOWS * WINDOW):
                 start = rng.integers(len(version) - length)
                 correlation = correlations(Stretch.of(spectrogram(version[start : start + length])))
                 rows.append((correlation.astype(np.float16), rhythm, np.abs(np.log(TEMPI / tempo)).argmin()))
@@ -102,7 +102,7 @@ def _gradients(network: Network, examples: Examples, rng: np.random.Generator) -
     tempi = np.where((tempi < 0) | (tempi >= len(TEMPI)), rng.integers(len(TEMPI), size=tempi.shape), tempi)
     # No aspect can be relied on: a real band, room or phone may weaken any of them.
     gains = rng.lognormal(0, 0.3, (_BATCH, examples.correlations.shape[1], 1)).astype(np.float32)
-    patterns = (examples.correlations[batch] * gains)[:, None] @ at_beats()[tempi]
+    patterns = chosen_bar_patterns(examples.correlations[batch] * gains, tempi)
     layers = network.activations(patterns.reshape(tempi.size, -1))
 
     scores = layers.pop().reshape(*tempi.shape, -1) + np.log(rhythm_prior()[tempi])
@@ -151,7 +151,7 @@ def train_kind_network(
 def _song(rhythm: int, rng: np.random.Generator) -> tuple[FloatArray, float]:
     """A synthetic song with a studio's reverberation, and its tempo."""
     name, style = list(RHYTHMS.items())[rhythm]
-    tempo = rng.uniform(*style.beats_per_minute) * rng.lognormal(0, 0.04)
+    tempo = rng.uniform(*style.beats_per_minute) * rng.lognormal(0, 0.06)
     song = synthetic_song(name, seconds=_SECONDS, seed=int(rng.integers(2**31)), tempo=tempo, produced=True)
     studio = simulated_room(rng)
     studio[0] += rng.uniform(1, 4)

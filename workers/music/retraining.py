@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 
@@ -95,27 +94,35 @@ def folds_among(songs: Songs, usable: Sequence[int]) -> list[Fold]:
 
 
 def can_translate(source: MusicModel, target: MusicModel) -> bool:
-    same_ear = all(map(np.array_equal, source.ear.rhythm.weights, target.ear.rhythm.weights))
-    return same_ear and not set(source.labels).isdisjoint(target.labels)
+    return not set(source.labels).isdisjoint(target.labels)
 
 
 def translate(features: FloatArray, source: MusicModel, target: MusicModel) -> FloatArray:
     """One model's feature vectors as another would have made them, where `can_translate` allows.
 
-    The evidence for a class of both stays as the source's priors weighed it, which is close to the target's.
-    That for a class which the source lacks is estimated from the rest. No label plays a part.
+    The evidence for a class or a rhythm of both stays as the source weighed it, which is close to the
+    target's. That for one which the source lacks is estimated from the rest. No label plays a part.
     """
-    evidence, rest = np.hsplit(features * source.scale + source.centre, [len(source.labels)])
-    if source.labels != target.labels:
-        shared = np.isin(target.labels, source.labels)
-        known = evidence[:, [source.labels.index(label) for label in compress(target.labels, shared)]]
-        odds = np.empty((len(features), len(shared)))
-        odds[:, shared] = known - _log_total(known)
-        if not shared.all():
-            odds[:, ~shared] = _estimated_odds(np.hstack([odds[:, shared], rest]), shared, target)
-        # Classes share out the evidence, so what one gains the others lose.
-        evidence = np.maximum(odds - _log_total(odds) + _log_total(evidence), np.log(LEAST_SHARE))
-    return (np.hstack([evidence, rest]) - target.centre) / target.scale
+    *given, texture = _parts(features, source)
+    names = [(source.labels, target.labels), (source.ear.rhythms, target.ear.rhythms)]
+    shared = [np.isin(wanted, had) for had, wanted in names]
+    known = [
+        evidence[:, [had.index(name) for name in wanted if name in had]]
+        for evidence, (had, wanted) in zip(given, names, strict=True)
+    ]
+    known = [evidence - _log_total(evidence) for evidence in known]
+    parts = []
+    for part, (had, wanted) in enumerate(names):
+        if had == wanted:
+            parts.append(given[part])
+            continue
+        odds = np.empty((len(features), len(wanted)))
+        odds[:, shared[part]] = known[part]
+        if not shared[part].all():
+            odds[:, ~shared[part]] = _estimated_odds(np.hstack([*known, texture]), part, shared, target)
+        # The evidence is shared out, so what one gains the others lose.
+        parts.append(np.maximum(odds - _log_total(odds) + _log_total(given[part]), np.log(LEAST_SHARE)))
+    return (np.hstack([*parts, texture]) - target.centre) / target.scale
 
 
 def excerpt(sound: Sound, start: float, end: float) -> Sound:
@@ -124,14 +131,22 @@ def excerpt(sound: Sound, start: float, end: float) -> Sound:
     return Sound(song.middle(EXCERPT_SECONDS), sound.rate)
 
 
-def _estimated_odds(known: FloatArray, shared: BoolArray, model: MusicModel) -> FloatArray:
-    """The log odds of the other classes against the shared ones, by regression on the model's sketch."""
+def _parts(features: FloatArray, model: MusicModel) -> list[FloatArray]:
+    """The evidence for each class, that for each rhythm, and the texture, as `raw_features` gave them."""
+    ends = np.cumsum([len(model.labels), len(model.ear.rhythms)])
+    return np.hsplit(features * model.scale + model.centre, ends)
+
+
+def _estimated_odds(
+    known: FloatArray, part: int, shared: Sequence[BoolArray], model: MusicModel
+) -> FloatArray:
+    """The log odds of the other classes or rhythms against the shared ones, by regression on the sketch."""
     from sklearn.linear_model import Ridge
 
-    recalled = MusicLearner().recall(model)
-    evidence, rest = np.hsplit(recalled.features * model.scale + model.centre, [len(shared)])
-    odds = evidence - _log_total(evidence[:, shared])
-    fitted = Ridge(SHRINKAGE * len(odds)).fit(np.hstack([odds[:, shared], rest]), odds[:, ~shared])
+    *recalled, texture = _parts(MusicLearner().recall(model).features, model)
+    odds = [evidence - _log_total(evidence[:, both]) for evidence, both in zip(recalled, shared, strict=True)]
+    inputs = np.hstack([*(each[:, both] for each, both in zip(odds, shared, strict=True)), texture])
+    fitted = Ridge(SHRINKAGE * len(inputs)).fit(inputs, odds[part][:, ~shared[part]])
     return fitted.predict(known).reshape(len(known), -1)
 
 

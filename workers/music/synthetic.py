@@ -14,6 +14,7 @@ from workers.types import FloatArray
 
 _STEPS_PER_BEAT = 4
 _FORCE = {"X": 1.0, "x": 0.7, "o": 0.4, ".": 0.0}
+_PLAIN_CHORDS = "x............... x.......x....... x...x...x...x... x.o.x.o.x.o.x.o. x.....x........."
 _SCALE = (0, 2, 4, 5, 7, 9, 11)
 
 Instrument = Callable[[int, int], FloatArray]
@@ -25,14 +26,15 @@ def synthetic_song(
 ) -> Sound:
     """A song in one of `RHYTHMS`, at `tempo` beats a minute or else in the middle of the rhythm's range.
 
-    A `produced` song is more like a record: it may have a drum machine, and a singer who leads the beat.
+    A `produced` song is more like a record: it may have a drum machine, a freer singer and effects.
     """
     style = RHYTHMS[rhythm]
     rng = np.random.default_rng([seed, list(RHYTHMS).index(rhythm)])
     band = _Band(style, seconds, tempo or float(np.mean(style.beats_per_minute)), produced, rng)
     mix = np.zeros_like(clock(seconds))
     for track, decibels in band.tracks():
-        mix += track * (10 ** (rng.normal(decibels, 4) / 20) / level(track))
+        gain = 10 ** (rng.normal(decibels, 5 if produced else 4) / 20) / level(track)
+        mix += gain * (band.in_the_studio(track) if produced else track)
     return Sound(0.9 * np.tanh(mix * (rng.uniform(0.15, 0.5) / level(mix))), SAMPLE_RATE)
 
 
@@ -98,6 +100,20 @@ class _Band:
             if rng.random() < 0.75:
                 yield self._melody(), decibels
 
+    def in_the_studio(self, track: FloatArray) -> FloatArray:
+        """Now and then a player rests for some bars, has an echo in time, or is left out."""
+        rng, step = self.rng, round(self.step_seconds * SAMPLE_RATE)
+        match rng.integers(16):
+            case 0 | 1:
+                start = rng.integers(len(track) // (self.bar * step) + 1) * self.bar * step
+                track[start : start + rng.integers(1, 5) * self.bar * step] = 0
+            case 2 if not self.rhythm.swing:
+                delay = rng.integers(2, 5) * step
+                track[delay:] += rng.uniform(0.1, 0.4) * track[:-delay]
+            case 3:
+                track *= 0.05
+        return track
+
     def _forces(self, patterns: str) -> FloatArray:
         """How hard each step is played: one of the patterns, with a player's habits and whims."""
         rng = self.rng
@@ -138,7 +154,11 @@ class _Band:
         skin = np.sin(2 * np.pi * pitch * (time + 0.01 * (1 - np.exp(-time / 0.02))))
         rattle = hiss(len(time), rng, centre=centre * rng.lognormal(0, 0.3), slope=rng.uniform(3, 9))
         hit = (skin + noise * rng.lognormal(0, 0.5) * rattle) * np.exp(-time / decay)
-        return self._play(self._forces(patterns), lambda step, gap: hit)
+        forces = self._forces(patterns)
+        if self.produced and rng.random() < 0.4:  # an accent is another stroke: an open cymbal, or a slap
+            accent = (skin + 2 * noise * rattle) * np.exp(-time / (2 * decay)) * (1 - time / time[-1])
+            return self._play(forces, lambda step, gap: accent if forces[step] > 0.85 else hit)
+        return self._play(forces, lambda step, gap: hit)
 
     def _hertz(self, degree: int) -> float:
         octave, note = divmod(degree, len(_SCALE))
@@ -184,6 +204,8 @@ class _Band:
 
     def _chords(self) -> FloatArray:
         forces = self._forces(self.rhythm.chords)
+        if self.produced and self.rhythm.beats_per_bar == 4 and self.rng.random() < 0.15:
+            forces = self._forces(_PLAIN_CHORDS)
         if self.rng.random() < 0.5 * self.rhythm.legato:
             pluck = self._instrument(bowed=False)
             broken = self.roots + 7 + np.resize(self.rng.choice([0, 2, 4, 7, 9], self.bar), len(self.steps))
@@ -212,6 +234,8 @@ class _Band:
         phrases = (rng.random(len(steps)) > 0.2)[steps // self.bar]
         forces = (rng.random(len(steps)) < chance) * phrases * rng.lognormal(0, 0.3, len(steps))
         tune = self.roots % 4 + rng.integers(9, 17) + rng.choice([0, 0, 1, 2, 2, 3, 4], len(steps))
+        if self.produced and rng.random() < 0.3:  # a riff
+            forces, tune = (np.resize(each[: 2 * self.bar], len(steps)) for each in (forces, tune))
         if rng.random() < 0.5:
             play = self._instrument(bowed=rng.random() < 0.6)
             return self._play(forces, lambda step, gap: play(int(tune[step]), gap), looser=2)

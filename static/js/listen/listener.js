@@ -104,9 +104,10 @@ export class Listener {
   }
 
   #answer({ start, rhythm, features, recent }, unticked) {
-    const { labels, dances, classes, weights, thresholds, partners, least_fit, KINDS, FIRMNESS, ALSO_FITS, ALSO_NAMED } = this.#model;
+    const { labels, dances, classes, weights, thresholds, partners, other_music, KINDS, FIRMNESS, ALSO_FITS, ALSO_NAMED, SURELY_UNTICKED } = this.#model;
     const firmness = features.counts.phrases ? FIRMNESS : 1;
-    const probabilities = softmax(mixed([...features.value, 1], weights).map((score, label) => (unticked.includes(label) ? -Infinity : firmness * score)));
+    const scores = mixed([...features.value, 1], weights).map((score) => firmness * score);
+    const probabilities = softmax(scores.map((score, label) => (unticked.includes(label) ? -Infinity : score)));
     const [best, ...others] = range(labels.length).sort((one, other) => probabilities[other] - probabilities[one]);
     const chances = softmax(rhythm.value);
     const fits = this.#priors.map((prior) => dot(prior, chances));
@@ -116,7 +117,8 @@ export class Listener {
     const named = [best, ...others.filter((label) => partners[best][label] && probabilities[label] >= ALSO_NAMED)];
     const confidence = Math.min(sum(named.map((label) => probabilities[label])), 1);
     const byClass = this.#byClass(chances);
-    const unknown = named.every((label) => byClass[label] / dot(this.#anySong, chances) < least_fit);
+    const notPlayed = sum(softmax(scores).filter((_, label) => unticked.includes(label) && !partners[best][label]));
+    const unknown = notPlayed >= SURELY_UNTICKED || named.every((label) => byClass[label] < dot(joined(other_music), chances));
     const nameOf = (label) => dances[danceOf(label)].name;
     return {
       outcome: !unknown && confidence >= thresholds[best] ? "dance" : "not_sure",

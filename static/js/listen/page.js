@@ -6,12 +6,14 @@ import { notify, show } from "./screen.js";
 import { isWithdrawn, judge } from "./server.js";
 import { Songs } from "./songs.js";
 import { shortened } from "./sound_files.js";
+import { Tonight } from "./tonight.js";
 
 const { endpoint, feedback, worker, rate, window, upload } = JSON.parse(document.getElementById("settings").textContent);
 const LONGEST_MS = 5 * 60_000; // a phone put away in a pocket must not listen all evening
 const LINK_CHECK_MS = 20_000;
 const button = document.getElementById("listen");
 const songs = new Songs({ endpoint: feedback, rate, stopListening: () => session.abort() });
+const tonight = new Tonight(endpoint);
 let session = new AbortController();
 let attempt;
 let withdrawn = false;
@@ -21,7 +23,9 @@ let newest = endpoint ? fetchModel() : withdraw();
 async function fetchModel() {
   const response = await fetch(endpoint).catch(() => null);
   if (response?.status === 404) withdraw();
-  return response?.ok ? response.json().then(unpacked, () => null) : null;
+  const model = response?.ok ? await response.json().then(unpacked, () => null) : null;
+  tonight.offer(model);
+  return model;
 }
 
 function refreshModel() {
@@ -85,7 +89,7 @@ async function listen() {
       return answer({ outcome: "unreachable" });
     }
     listener ??= new Listener(model);
-    answer({ ...listener.hear(samples), version: model.version }, model);
+    answer({ ...listener.hear(samples, tonight.unticked(model)), version: model.version }, model);
   }
 
   signal.addEventListener("abort", () => listener || answer({ outcome: "too_short" }));
@@ -118,7 +122,8 @@ document.querySelector("[type=file]").onchange = async ({ target }) => {
   if (!file) return;
   const { signal } = begin();
   const sendable = upload ? await shortened(file, { ...upload, rate }) : file;
-  const [entry, model] = await Promise.all([sendable ? judge(endpoint, sendable, signal) : { outcome: "too_large" }, newest]);
+  const model = await newest;
+  const entry = sendable ? await judge(endpoint, sendable, model ? tonight.played(model) : [], signal) : { outcome: "too_large" };
   target.value = "";
   if (!signal.aborted) answer(entry, model);
 };

@@ -3,12 +3,14 @@ const translations = new Map(JSON.parse(document.getElementById("translations").
 const translated = (text) => translations.get(text) ?? text;
 const list = (names, type) => new Intl.ListFormat(document.documentElement.lang, { type }).format(names.map(translated));
 
-export function show({ outcome, heard, dance, hint, also_fits: others = [], ...rest }) {
-  const slots = { ...rest, dance: translated(dance), hint: translated(hint) };
+export function show({ outcome, heard, dance, hint, unknown, or: partners = [], also_fits: others = [], ...rest }) {
+  if (unknown) outcome = "other_music";
+  const slots = { ...rest, dance: translated(dance), partners: "", hint: translated(hint) };
   for (const tempo of ["bars_per_minute", "beats_per_minute"]) slots[tempo] &&= Math.round(slots[tempo]);
   // Bars can be counted only where the metre is known.
   for (const fact of document.querySelectorAll("[data-metre]")) fact.hidden = fact.dataset.metre !== (rest.beats_per_bar ? "known" : "unknown");
-  if (dance) Object.assign(slots, { also_fits: list(others, "conjunction"), candidates: list([dance, ...others], "disjunction") });
+  if (dance) Object.assign(slots, { also_fits: list(others, "conjunction"), candidates: list([dance, ...partners, ...others], "disjunction") });
+  if (partners.length) slots.partners = list([dance, ...partners], "disjunction").slice(slots.dance.length);
   for (const part of document.querySelectorAll("[data-state]")) part.hidden = !part.matches(`[data-state~=${outcome}]`);
   for (const line of document.querySelectorAll("[data-heard]")) line.hidden = line.dataset.heard !== heard;
   for (const slot of document.querySelectorAll(`[data-state=${outcome}] [data-slot]`)) {
@@ -33,11 +35,16 @@ export function songRow({ event, answer }) {
   return row;
 }
 
+/** A class as a dancer would write it. */
+export function className({ dances, classes }, label) {
+  const names = new Set(dances.filter((_, dance) => classes[dance] === label).map(({ name }) => name));
+  return list([...names], "disjunction");
+}
+
 /** A button for each class of the model, in the dialog that asks which dance it was. */
-export function offerDances({ labels, dances, classes }) {
-  const buttons = labels.map((value, label) => {
-    const names = new Set(dances.filter((_, dance) => classes[dance] === label).map(({ name }) => name));
-    return Object.assign(document.createElement("button"), { name: "label", value, textContent: list([...names], "disjunction") });
-  });
+export function offerDances(model) {
+  const buttons = model.labels.map((value, label) =>
+    Object.assign(document.createElement("button"), { name: "label", value, textContent: className(model, label) }),
+  );
   document.getElementById("dances").replaceChildren(...buttons);
 }

@@ -12,11 +12,13 @@ export async function isWithdrawn(endpoint) {
 }
 
 /** The answer for the longest song in a file. The server reads it, since it knows more formats than a browser. */
-export async function judge(endpoint, file, signal) {
+export async function judge(endpoint, file, dances, signal) {
+  const address = new URL(endpoint, location);
+  for (const label of dances) address.searchParams.append("dances", label);
   const body = new FormData();
   body.append("file", file);
   try {
-    const response = await post(endpoint, body, signal);
+    const response = await post(address, body, signal);
     if (response.status === 404) return { outcome: "withdrawn" };
     if (response.status === 413) return { outcome: "too_large" };
     const { details, detail, file: complaints } = await response.json();

@@ -27,7 +27,9 @@ def test_a_classified_song_takes_a_verdict_and_shares_its_sound_by_consent(owner
     api.post(f"/api/v1/predictions/{prediction.pk}/feedback/", {"label": "samba"})
     assert Feedback.objects.values_list("verdict", "recording_until").get() == ("right", None)
     assert list(storage.walk("feedback")) == []
-    assert api.post(f"/api/v1/predictions/{prediction.pk}/feedback/", {"label": "polka"}).status_code == 400
+    assert (
+        api.post(f"/api/v1/predictions/{prediction.pk}/feedback/", {"label": "polonaise"}).status_code == 400
+    )
 
 
 def test_sound_that_was_not_kept_cannot_be_shared(owner, model, api):

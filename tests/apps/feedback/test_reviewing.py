@@ -47,7 +47,10 @@ def test_labelling_moves_on_and_undo_steps_back_through_the_history(give, pages)
     assert reviews(first, second) == [("accepted", "tango"), ("waiting", "")]
     history = pages.get(HISTORY)
     assert (history.context["cl"].result_count, history.text.count("(undone)")) == (3, 2)
-    assert "one of the model" in pages.post(f"{QUEUE}?item={second.pk}", {"label": "polka"}, follow=True).text
+    assert (
+        "one of the model"
+        in pages.post(f"{QUEUE}?item={second.pk}", {"label": "polonaise"}, follow=True).text
+    )
 
 
 def test_what_cannot_be_checked_is_accepted_at_one_stroke(give, pages):

@@ -113,7 +113,13 @@ def test_a_files_text_stays_text(api, pages, tmp_path):
     model = replace(
         starter.model, dances=[replace(each, name=MARKUP, hint=MARKUP) for each in starter.model.dances]
     )
-    card = replace(starter.card, data=MARKUP, scores={"items": MARKUP}, limits=[MARKUP], names=[MARKUP] * 10)
+    card = replace(
+        starter.card,
+        data=MARKUP,
+        scores={"items": MARKUP},
+        limits=[MARKUP],
+        names=[MARKUP] * len(model.labels),
+    )
     file = SimpleUploadedFile("a.npz", ModelFile(model, card).to_bytes())
     pk = api.post("/api/v1/models/", {"file": file, "name": MARKUP}).json()["id"]
     prediction = classified(api, pk, estimator_and_file("audio", tmp_path)[2])

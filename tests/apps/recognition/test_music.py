@@ -96,10 +96,14 @@ def test_when_it_answers_is_one_step_from_its_page(starter, pages, api):
     def thresholds():
         return set(api.get("/api/v1/listen/").json()["thresholds"])
 
-    assert "<dd>82% right, answering 77% of the time</dd>" in pages.get(starter.get_absolute_url()).text
+    promises = {
+        threshold: f"{accuracy:.0%} right, answering {coverage:.0%} of the time"
+        for threshold, coverage, accuracy in starter.champion.card["trade_offs"]
+    }
+    assert f"<dd>{promises[0.5]}</dd>" in pages.get(starter.get_absolute_url()).text
     address = f"/versions/{starter.champion_id}/threshold/"
     page = pages.post(address, {"threshold": "0.7"}, follow=True)
-    assert "Expect it to be 92% right, answering 48% of the time." in page.text
+    assert f"Expect it to be {promises[0.7]}." in page.text
     assert pages.post(address, {"threshold": "nan"}).status_code == 400
     assert api.post(f"/api/v1/models/{starter.pk}/threshold/", {"threshold": "nan"}).status_code == 400
     assert thresholds() == {0.7}
@@ -187,7 +191,7 @@ def test_the_export_holds_the_weights_exactly(starter, api):
 def test_a_long_recording_gets_a_timeline(starter, api, pages):
     evening = np.concatenate(
         [
-            synthetic_song("samba", seconds=9).samples,
+            synthetic_song("samba", seconds=9, seed=3).samples,
             np.zeros(48_000),
             synthetic_song("waltz", seconds=12).samples,
         ]

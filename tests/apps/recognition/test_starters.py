@@ -55,7 +55,7 @@ def test_a_retrained_starter_stays_and_its_page_offers_the_new_one(starter, upgr
 
 def test_an_installed_starter_keeps_its_version_and_gets_the_newer_card(starter, owner):
     card = starter.champion.card
-    assert starter.champion.checksum == "0faee588dc6a31cf59b8d5aefb991d917fca56cb63bcca0dada3e160d21e368c"
+    assert starter.champion.checksum == "94b5d6490fa8fd3cf2b3feb9f79f166c6c3b03e6e181a0b02c6134ba0d1a9163"
     starter.versions.update(card=card | {"scores": [["Clean, 3 s", "74.6% ± 1"]]})
     champion = starter_for(owner, "audio").champion
     assert (champion.number, champion.card) == (1, card)
@@ -70,5 +70,5 @@ def test_building_the_starter_from_itself_changes_nothing(starter, tmp_path):
 def test_a_small_ear_can_be_pretrained_into_another_folder(site, tmp_path):
     sounds = str(write_files(tmp_path / "sounds", {"a.wav": song_file("jive", seconds=3)}))
     folders = [f"--{name}={sounds}" for name in ("music", "rooms", "crowds", "other")]
-    call_command("pretrain_ear", *folders, songs=30, into=tmp_path)
+    call_command("pretrain_ear", *folders, songs=45, into=tmp_path)
     assert len(Ear.from_arrays(np.load(tmp_path / "ear.npz")).kind.biases[-1]) == len(KINDS)

@@ -16,7 +16,7 @@ from workers.style.model import StyleModel
 
 
 @pytest.fixture(scope="module")
-def ballroom():
+def starter():
     return MusicModel.from_bytes(STARTERS["audio"].read_bytes())
 
 
@@ -82,30 +82,29 @@ def test_what_stops_a_promotion(changes, reason):
 
 
 @pytest.mark.parametrize(("heard", "promoted"), [(6, False), (7, True)])
-def test_without_its_songs_it_is_promoted_only_with_feedback_on_most_dances(ballroom, heard, promoted):
+def test_without_its_songs_it_is_promoted_only_with_feedback_on_most_dances(starter, heard, promoted):
     labels = np.arange(600) % heard
-    feedback = examples(labels, features=strange_hall(ballroom, labels))
-    challenge = Challenge(music.MusicLearner(), ballroom, feedback, split(feedback.groups, labels >= 0), None)
-    comparisons = challenge.on_feedback(ballroom, challenge.challenger())
+    feedback = examples(labels, features=strange_hall(starter, labels))
+    challenge = Challenge(music.MusicLearner(), starter, feedback, split(feedback.groups, labels >= 0), None)
+    comparisons = challenge.on_feedback(starter, challenge.challenger())
     assert comparisons["feedback"].is_better
     assert (not challenge.objection(comparisons, classes=10)) == promoted
 
 
-def test_a_model_without_its_songs_rehearses_them(ballroom):
-    labels = np.arange(1000) % 10
-    home, hall = ballroom.sketch.draw(labels, np.random.default_rng(0)), strange_hall(ballroom, labels)
+def test_a_model_without_its_songs_rehearses_them(starter):
+    labels = np.arange(1000) % len(starter.labels)
+    home, hall = starter.sketch.draw(labels, np.random.default_rng(0)), strange_hall(starter, labels)
 
     class Forgetful(music.MusicLearner):
         def recall(self, model):
             return None
 
     rehearsed, forgetful = (
-        challenger(learner, ballroom, examples(labels, features=hall))
+        challenger(learner, starter, examples(labels, features=hall))
         for learner in (music.MusicLearner(), Forgetful())
     )
     before, kept, lost = (
-        np.mean(each.probabilities(home).argmax(axis=1) == labels)
-        for each in (ballroom, rehearsed, forgetful)
+        np.mean(each.probabilities(home).argmax(axis=1) == labels) for each in (starter, rehearsed, forgetful)
     )
     assert lost < before - 0.03 < kept
 
@@ -124,42 +123,43 @@ def test_excerpts_of_one_song_are_worth_less_than_one_listeners_verdicts():
     assert excerpts < verdicts / 2
 
 
-def test_slips_towards_dances_that_were_never_played_are_not_learnt(ballroom):
+def test_slips_towards_dances_that_were_never_played_are_not_learnt(starter):
     rng, truth = np.random.default_rng(0), np.arange(600) % 3
     slipped = np.where(rng.random(600) < 0.2, rng.integers(10, size=600), truth)
     adapted = challenger(
-        music.MusicLearner(), ballroom, examples(slipped, features=strange_hall(ballroom, truth))
+        music.MusicLearner(), starter, examples(slipped, features=strange_hall(starter, truth))
     )
-    fresh = strange_hall(ballroom, truth, seed=1)
-    old, new = (np.mean(each.probabilities(fresh).argmax(axis=1) >= 3) for each in (ballroom, adapted))
+    fresh = strange_hall(starter, truth, seed=1)
+    old, new = (np.mean(each.probabilities(fresh).argmax(axis=1) >= 3) for each in (starter, adapted))
     assert new < old
 
 
-def test_features_move_to_another_models_scale(ballroom):
-    other = replace(ballroom, centre=ballroom.centre + 1, scale=2 * ballroom.scale)
-    raw = np.random.default_rng(0).normal(size=(3, len(ballroom.centre)))
-    moved = music.translate((raw - ballroom.centre) / ballroom.scale, ballroom, other)
+def test_features_move_to_another_models_scale(starter):
+    other = replace(starter, centre=starter.centre + 1, scale=2 * starter.scale)
+    raw = np.random.default_rng(0).normal(size=(3, len(starter.centre)))
+    moved = music.translate((raw - starter.centre) / starter.scale, starter, other)
     assert moved == pytest.approx((raw - other.centre) / other.scale, abs=1e-4)
-    assert not music.can_translate(ballroom, replace(other, labels=list("abcdefghij")))
+    assert not music.can_translate(starter, replace(other, labels=list("abcdefghij")))
 
 
-def test_evidence_for_an_added_dance_is_estimated_and_the_rest_keeps_its_odds(ballroom):
-    labels = np.arange(1000) % 10
-    true = ballroom.sketch.draw(labels, np.random.default_rng(1))
-    kept = np.arange(len(ballroom.centre)) != 6
+def test_evidence_for_an_added_dance_is_estimated_and_the_rest_keeps_its_odds(starter):
+    labels = np.arange(1000) % len(starter.labels)
+    count, samba = len(starter.labels), starter.labels.index("samba")
+    true = starter.sketch.draw(labels, np.random.default_rng(1))
+    kept = np.arange(len(starter.centre)) != samba
     fewer = replace(
-        ballroom,
-        labels=np.delete(ballroom.labels, 6).tolist(),
-        centre=ballroom.centre[kept],
-        scale=ballroom.scale[kept],
+        starter,
+        labels=np.delete(starter.labels, samba).tolist(),
+        centre=starter.centre[kept],
+        scale=starter.scale[kept],
     )
-    moved = music.translate(true[:, kept], fewer, ballroom)
-    assert moved[:, 10:] == pytest.approx(true[:, 10:], abs=1e-3)
+    moved = music.translate(true[:, kept], fewer, starter)
+    assert moved[:, count:] == pytest.approx(true[:, count:], abs=1e-3)
     audible = (moved[:, :2] > -9).all(axis=1)
     assert np.diff(moved[audible, :2]) == pytest.approx(np.diff(true[audible, :2]), abs=1e-3)
-    guesses = [ballroom.probabilities(each).argmax(axis=1) for each in (true, moved)]
+    guesses = [starter.probabilities(each).argmax(axis=1) for each in (true, moved)]
     assert np.mean(guesses[0] == guesses[1]) > 0.9
-    assert np.mean(guesses[1][guesses[0] == 6] == 6) > 0.7
+    assert np.mean(guesses[1][guesses[0] == samba] == samba) > 0.7
 
 
 def test_a_score_for_new_songs_counts_a_loss_but_no_gain():

@@ -10,7 +10,7 @@ from workers.audio.decoding import AUDIO_SUFFIXES, read_sound
 from workers.errors import InputError
 from workers.music.ear import PRETRAINED
 
-LEAST_SONGS = 30
+LEAST_SONGS = 45
 
 
 class Command(command.Command):
@@ -28,7 +28,7 @@ class Command(command.Command):
             required=True,
             help="other sounds, with “speech” or “applause” in such names",
         )
-        parser.add_argument("--songs", type=int, default=6600, help="synthetic arrangements to learn from")
+        parser.add_argument("--songs", type=int, default=8580, help="synthetic arrangements to learn from")
         parser.add_argument("--into", type=Path, default=PRETRAINED.parent, help="default: the source tree")
 
     def handle(self, music: Path, rooms: Path, crowds: Path, other: Path, into: Path, **options: Any) -> None:
