@@ -1,5 +1,7 @@
 """What tells one body from another in a picture: where its trunk lies, its build and its colours."""
 
+import math
+
 import numpy as np
 
 from workers.motion.video.pictures import Pixels
@@ -72,5 +74,6 @@ def build(world: FloatArray) -> FloatArray:
 
 def unlike(one: FloatArray, other: FloatArray) -> float:
     """The mean difference in colour, over the patches that both hold."""
-    differences = np.linalg.norm(one - other, axis=-1)
-    return float(np.nansum(differences) / max(1, np.isfinite(differences).sum()))
+    squares = ((one - other) ** 2).sum(axis=-1).tolist()
+    differences = [math.sqrt(each) for each in squares if not math.isnan(each)]
+    return sum(differences) / max(1, len(differences))

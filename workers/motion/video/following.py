@@ -183,7 +183,8 @@ class Follower:
         short, long = sorted((height, width))
         fine = list(_squares(width, height, 0.55 * short))
         if not every:
-            fine = [fine[next(self.fine_tiles) % len(fine)] for _ in range(FINE_TILES_A_SEARCH)]
+            turns = 1 if len(self.trails) == 1 else FINE_TILES_A_SEARCH
+            fine = [fine[next(self.fine_tiles) % len(fine)] for _ in range(turns)]
         whole = list(_squares(width, height, long))
         return [*whole, *(_squares(width, height, short) if long > 1.2 * short else ()), *fine]
 

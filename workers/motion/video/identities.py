@@ -85,7 +85,8 @@ def find_people(seen: Sightings, cuts: IntArray, fps: float, fewest: float) -> l
     brief = [each.rows for person in everybody if _poses(person) < fewest for each in person]
     strays = np.concatenate([np.zeros(0, int), *brief])
     lasting = [(person, _poses(person), _worn(person)) for person in everybody if _poses(person) >= fewest]
-    rivals, rows = lasting[:REMEMBERED_PEOPLE], []
+    rivals = lasting[:REMEMBERED_PEOPLE]
+    rows: list[IntArray] = []
     for person, poses, _ in lasting:
         others = [worn for other, theirs, worn in rivals if other is not person and theirs >= poses / 4]
         rows.append(_own_rows(seen, person, others, strays if len(rows) < len(rivals) else strays[:0]))

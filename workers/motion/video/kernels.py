@@ -25,27 +25,40 @@ def resample(
     Its pixel (column, row) comes from `corner + (column, row) @ steps`, where pixels' centres are whole.
     """
     height, width, _ = pixels.shape
+    given, columns = pixels.reshape(-1), target.shape[1]
     gain, dark = np.float32((1 - black) / 255), np.float32(black)  # single precision is quicker
-    for row in range(target.shape[0]):
-        for column in range(target.shape[1]):
-            x = corner[0] + column * steps[0, 0] + row * steps[1, 0]
-            y = corner[1] + column * steps[0, 1] + row * steps[1, 1]
-            if not (0 <= x < width - 1 and 0 <= y < height - 1):
-                for colour in range(3):
-                    target[row, column, colour] = dark
-                continue
-            left, top = np.uint32(x), np.uint32(y)
-            right, bottom = np.uint32(left + 1), np.uint32(top + 1)
-            across, down = np.float32(x - left), np.float32(y - top)
+    starts, weights = np.empty(columns, np.uint32), np.empty((4, columns), np.float32)
+    right, below = np.uint64(3), np.uint64(3 * width)  # unsigned indices are not checked for their sign
+    for row in range(len(target)):
+        first_x, first_y = (
+            np.float32(corner[0] + row * steps[1, 0]),
+            np.float32(corner[1] + row * steps[1, 1]),
+        )
+        step_x, step_y = np.float32(steps[0, 0]), np.float32(steps[0, 1])
+        for column in range(columns):  # a loop of its own, which the compiler can vectorise
+            x, y = first_x + np.float32(column) * step_x, first_y + np.float32(column) * step_y
+            left, top = np.int32(x), np.int32(y)
+            is_inside = (x >= 0) & (left < width - 1) & (y >= 0) & (top < height - 1)
+            starts[column] = 3 * (top * width + left) * is_inside
+            across, whole = x - np.float32(left), gain * np.float32(is_inside)
+            lower = whole * (y - np.float32(top))
+            weights[1, column], weights[3, column] = (whole - lower) * across, lower * across
+            weights[0, column], weights[2, column] = (
+                whole - lower - weights[1, column],
+                lower - lower * across,
+            )
+        for column in range(columns):
+            one, two, three, four = (
+                weights[0, column],
+                weights[1, column],
+                weights[2, column],
+                weights[3, column],
+            )
             for colour in range(3):
-                upper = _between(pixels[top, left, colour], pixels[top, right, colour], across)
-                lower = _between(pixels[bottom, left, colour], pixels[bottom, right, colour], across)
-                target[row, column, colour] = _between(upper, lower, down) * gain + dark
-
-
-@njit(forceinline=True, fastmath=True)
-def _between(one: np.float32, other: np.float32, share: np.float32) -> np.float32:
-    return np.float32(one) + (np.float32(other) - np.float32(one)) * share
+                at = np.uint64(starts[column]) + np.uint64(colour)
+                upper = one * np.float32(given[at]) + two * np.float32(given[at + right])
+                under = three * np.float32(given[at + below]) + four * np.float32(given[at + below + right])
+                target[row, column, colour] = dark + upper + under
 
 
 @njit(cache=True, nogil=True)

@@ -56,9 +56,11 @@ class Trail:
 
     def is_astray(self, pose: Pose, near: list[Pose]) -> bool:
         """Whether a look among neighbours has found one of them, or a muddle."""
+        if not near:
+            return False
         likest = min([STRANGE_COLOURS, *(unlike(pose.colours, other.colours) for other in near)])
         is_strange = unlike(pose.colours, self.pose.colours) > max(OWN_COLOURS, likest)
-        return bool(near) and (is_strange or growth(pose.region, self.region) > MOST_GROWTH)
+        return is_strange or growth(pose.region, self.region) > MOST_GROWTH
 
     def advance(self, pose: Pose, time: float, is_alone: bool) -> None:
         """The region turns and grows by halves, or its jitter would come back as the landmarks'."""
