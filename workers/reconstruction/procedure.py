@@ -114,6 +114,6 @@ class Tasks:
         whole = replace(modelled, positions=positions, fps=self.clip.fps, cuts=self.clip.cuts)
         known, shown = present_points(positions), Performance.of(self.clip).frames
         for frames in (shown[block] for block in blocks(len(shown))):
-            positions[frames] = bridged_at(whole, known, frames, np.arange(positions.shape[1]))
+            positions[frames] = bridged_at(whole, known, frames, np.arange(known.shape[1]))
         step = f"Modelled at {modelled.fps:g} frames a second, with straight lines between those frames."
         return replace(whole, filled=present_points(positions), history=(*whole.history, step))

@@ -58,7 +58,7 @@ def fill(
     ]
     if not gaps:
         return motion
-    positions, restored = motion.positions.copy(), np.zeros_like(observed)
+    estimates = []
     # Each shot of a video is filled from itself alone, since time and the camera both leap at a cut.
     for shot in shots_of(motion):
         own = [
@@ -69,9 +69,11 @@ def fill(
         if own and observed[shot].any():
             share = within(progress, shot.start / motion.frames, shot.stop / motion.frames)
             frames, poses = estimate(Evidence.of(frames_of(motion, shot)), own, share)
-            frames += shot.start
-            restored[frames] = present_points(poses) & ~observed[frames]
-            positions[frames] = np.where(restored[frames, :, None], poses, positions[frames])
+            estimates.append((shot.start + frames, poses))
+    positions, restored = motion.positions.copy(), np.zeros_like(observed)  # once the evidence is freed
+    for frames, poses in estimates:
+        restored[frames] = present_points(poses) & ~observed[frames]
+        positions[frames] = np.where(restored[frames, :, None], poses, positions[frames])
     return replace(
         motion,
         image_points=placed_in_video(motion, positions, restored),

@@ -83,7 +83,7 @@ def _end_to_end(reference: Performance, other: Performance) -> Timing:
     """A first guess at the timing gives the size and facing, which give a better timing, and so on."""
     rows, columns = (spread(len(each.frames), MOST_WARPED) for each in (reference, other))
     target, poses = reference.poses_and_roots(rows)[0], other.poses_and_roots(columns)[0]
-    matched = np.linspace(0, len(poses) - 1, len(target))
+    matched: FloatArray = np.linspace(0, len(poses) - 1, len(target))
     for _ in range(5):
         frames = matched.round().astype(int)
         poses = poses @ _fit(target, poses[frames])

@@ -138,6 +138,7 @@ def _distances(alignment: "Alignment") -> Numbers:
 def _lessons(matching: "Matching") -> Numbers:
     """What a pupil is told."""
     seconds, other_seconds, pieces = matching.seconds, matching.other_seconds, matching.pieces
+    first, second = matching.directions
     moments = [
         moment
         | {
@@ -146,7 +147,7 @@ def _lessons(matching: "Matching") -> Numbers:
             if key.endswith("seconds")
         }
         for piece in pieces
-        for moment in worst_moments(*(each[..., piece] for each in matching.directions), matching.mirrored)
+        for moment in worst_moments(first[..., piece], second[..., piece], matching.mirrored)
     ]
     own, others = (
         np.concatenate([each[piece] - each[piece].mean() for piece in pieces])
