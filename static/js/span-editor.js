@@ -1,13 +1,10 @@
 // <span-editor> draws, moves, splits and names a clip's spans; its markup is templates/datasets/spans/editor.html.
-// It counts in frames of the untrimmed clip, so a page that was opened before a trim still puts spans in their place.
+import { drag, onKey } from "./span-gestures.js";
+import { SpanLayout } from "./span-layout.js";
 import { SpanStore } from "./span-store.js";
 import { clamp, clock, made } from "./span-timeline.js";
 
-const EDGE_PIXELS = 8;
-const DRAG_PIXELS = 4;
 const NEW_SPAN_SECONDS = 2;
-const VIEWING_KEYS = { " ": "toggle", ",": "frameBack", ".": "frameOn", j: "secondBack", l: "secondOn", p: "play" };
-const EDITING_KEYS = { i: "markIn", o: "markOut", b: "beginHere", e: "endHere", s: "split", a: "accept", delete: "remove", backspace: "remove" };
 
 class SpanEditor extends HTMLElement {
   #chosen;
@@ -26,43 +23,20 @@ class SpanEditor extends HTMLElement {
     this.player = this.timeline.player = document.querySelector("main :is(dance-player, audio)");
     this.boxes = Object.fromEntries(["label", "start", "stop", "tier"].map((name) => [name, this.querySelector(`#span-${name}`)]));
     this.store = new SpanStore(this.getAttribute("api"), spans, (news) => this.#changed(news));
+    this.layout = new SpanLayout(clip, this.store);
     for (const label of labels) this.#colourOf(label); // the dataset's order, so that a step has one colour in every clip
     this.#tier = spans[0]?.tier ?? clip.usualTier;
-    this.#draw();
+    this.draw();
     this.#listen();
-  }
-
-  // Frames and seconds
-
-  #frameAt(seconds) {
-    const { first, end, rate, step } = this.clip;
-    return Math.min(first + Math.round((seconds * rate) / step) * step, end);
-  }
-
-  #secondsAt(frame) {
-    const { first, end, rate } = this.clip;
-    return (clamp(frame, first, end) - first) / rate;
   }
 
   /** The frame that the player shows. */
   get #now() {
-    return this.#frameAt(this.timeline.time - (0.499 * this.clip.step) / this.clip.rate);
+    return this.layout.frameAt(this.timeline.time - (0.499 * this.clip.step) / this.clip.rate);
   }
 
-  #goTo(frame) {
-    this.timeline.seek(this.#secondsAt(frame));
-  }
-
-  #rowmates({ tier, proposed }) {
-    return this.store.spans.filter((span) => span.tier === tier && span.proposed === proposed);
-  }
-
-  /** The frames round a moment that the current tier leaves free, or nothing if a span is there. */
-  #gapAt(frame) {
-    const spans = this.#rowmates({ tier: this.#tier, proposed: false });
-    const low = Math.max(this.clip.first, spans.findLast((span) => span.start_frame <= frame)?.stop_frame ?? 0);
-    const high = Math.min(this.clip.end, spans.find((span) => span.start_frame > frame)?.start_frame ?? Infinity);
-    return low <= frame && frame < high ? [low, high] : undefined;
+  goTo(frame) {
+    this.timeline.seek(this.layout.secondsAt(frame));
   }
 
   // Drawing
@@ -75,10 +49,10 @@ class SpanEditor extends HTMLElement {
   #changed({ onlySaved, failed } = {}) {
     this.ariaBusy = this.store.isSaving ? "true" : null;
     if (failed) this.#say("Not saved.");
-    if (!onlySaved) this.#draw();
+    if (!onlySaved) this.draw();
   }
 
-  #draw() {
+  draw() {
     const hadFocus = this.timeline.querySelector(".block:focus");
     const all = this.store.spans;
     const shown = all.filter((span) => span.stop_frame > this.clip.first && span.start_frame < this.clip.end);
@@ -90,7 +64,7 @@ class SpanEditor extends HTMLElement {
       className: proposed ? "proposed" : "",
       blocks: shown
         .filter((span) => span.tier === tier && span.proposed === proposed)
-        .map((span) => ({ span, start: this.#secondsAt(span.start_frame), stop: this.#secondsAt(span.stop_frame), label: span.label, colour: this.#colourOf(span.label) })),
+        .map((span) => ({ span, start: this.layout.secondsAt(span.start_frame), stop: this.layout.secondsAt(span.stop_frame), label: span.label, colour: this.#colourOf(span.label) })),
     });
     const rows = [...this.#tiers].sort().flatMap((tier) => [row(tier, false), row(tier, true)]);
     this.timeline.rows = rows.filter(({ proposed, blocks }) => !proposed || blocks.length);
@@ -100,18 +74,18 @@ class SpanEditor extends HTMLElement {
     offer("#span-labels", new Set([...this.labels, ...all.map((span) => span.label).filter(Boolean)]));
     offer("#span-tiers", this.#tiers);
     offer("#tier-chosen", this.#tiers);
-    this.#choose(this.#chosen?.gone ? undefined : this.#chosen);
-    if (hadFocus) this.#focus();
+    this.choose(this.#chosen?.gone ? undefined : this.#chosen);
+    if (hadFocus) this.refocus();
   }
 
-  #choose(span) {
+  choose(span, tier = span?.tier ?? this.#tier) {
     if (span !== this.#chosen) this.#renamed = undefined;
     this.#chosen = span;
-    this.#tier = span?.tier ?? this.#tier;
+    this.#tier = tier;
     this.timeline.highlight((block) => block.span === span);
     for (const row of this.timeline.querySelectorAll(".row")) row.classList.toggle("current", this.#isCurrent(row));
     for (const button of this.querySelectorAll("[data-on-span]")) button.hidden = !span;
-    const [start, stop] = span ? [span.start_frame, span.stop_frame].map((frame) => Number(this.#secondsAt(frame).toFixed(3))) : ["", ""];
+    const [start, stop] = span ? [span.start_frame, span.stop_frame].map((frame) => Number(this.layout.secondsAt(frame).toFixed(3))) : ["", ""];
     const search = this.querySelector("[data-search]");
     if (search) {
       search.search = new URLSearchParams({ clip: this.clip.clip, ...(span && { start, stop, label: span.label, tier: span.tier }) });
@@ -133,14 +107,14 @@ class SpanEditor extends HTMLElement {
 
   /** Those that still have the name that the chosen span had. */
   #alike() {
-    return this.#renamed && this.#chosen ? this.#rowmates(this.#chosen).filter((span) => span !== this.#chosen && span.label === this.#renamed) : [];
+    return this.#renamed && this.#chosen ? this.layout.rowmates(this.#chosen).filter((span) => span !== this.#chosen && span.label === this.#renamed) : [];
   }
 
   #button(action) {
     return this.querySelector(`[data-action="${action}"]`);
   }
 
-  #focus() {
+  refocus() {
     (this.timeline.querySelector(".block[aria-current]") ?? this.timeline.axis).focus({ preventScroll: true });
   }
 
@@ -149,13 +123,13 @@ class SpanEditor extends HTMLElement {
   }
 
   #described({ label, start_frame, stop_frame }) {
-    return `${label ? `“${label}”` : "the span"}, ${clock(this.#secondsAt(start_frame), 2)} to ${clock(this.#secondsAt(stop_frame), 2)}`;
+    return `${label ? `“${label}”` : "the span"}, ${clock(this.layout.secondsAt(start_frame), 2)} to ${clock(this.layout.secondsAt(stop_frame), 2)}`;
   }
 
-  #showDraft(from, to) {
+  showDraft(from, to) {
     const lane = this.timeline.querySelector(".current .lane");
     const draft = this.timeline.querySelector(".draft") ?? lane.appendChild(made("span", { className: "draft" }));
-    this.timeline.position(draft, this.#secondsAt(Math.min(from, to)), this.#secondsAt(Math.max(from, to)));
+    this.timeline.position(draft, this.layout.secondsAt(Math.min(from, to)), this.layout.secondsAt(Math.max(from, to)));
   }
 
   // Edits
@@ -166,8 +140,8 @@ class SpanEditor extends HTMLElement {
   }
 
   /** From one frame towards another, as far as the tier is free. */
-  #create(from, to) {
-    const gap = this.#gapAt(to < from ? from - 1e-6 : from);
+  create(from, to) {
+    const gap = this.layout.gapAt(this.#tier, to < from ? from - 1e-6 : from);
     this.timeline.querySelector(".draft")?.remove();
     if (!gap || from === to) return this.#say(gap ? "A span needs at least one frame." : "This tier has a span there. Split it, or use another tier.");
     const [start_frame, stop_frame] = [from, clamp(to, ...gap)].sort((a, b) => a - b);
@@ -178,58 +152,43 @@ class SpanEditor extends HTMLElement {
     this.boxes.label.focus();
   }
 
-  /** The edit that gives a span new edges. It shortens a neighbour in its way, and with `joined` one that it touches follows. */
-  #reshaped(span, { start = span.start_frame, stop = span.stop_frame, joined = false }) {
-    const { first, end, step } = this.clip;
-    const mates = this.#rowmates(span);
-    const [before, after] = [mates[mates.indexOf(span) - 1], mates[mates.indexOf(span) + 1]];
-    const low = Math.min(span.start_frame, Math.max(first, before ? before.start_frame + step : 0));
-    const high = Math.max(span.stop_frame, Math.min(end, after ? after.stop_frame - step : Infinity));
-    if (start === span.start_frame) stop = clamp(stop, Math.min(Math.max(start, first) + step, span.stop_frame), high);
-    else if (stop === span.stop_frame) start = clamp(start, low, Math.max(Math.min(stop, end) - step, span.start_frame));
-    else {
-      const shift = clamp(start - span.start_frame, low - span.start_frame, high - span.stop_frame);
-      [start, stop] = [span.start_frame + shift, span.stop_frame + shift];
-    }
-    const [shrinking, growing] = [[], []]; // in this order, so that no two overlap on the way
-    if (before && start < before.stop_frame) shrinking.push([before, { stop_frame: start }]);
-    else if (joined && before?.stop_frame === span.start_frame && start > span.start_frame) growing.push([before, { stop_frame: start }]);
-    if (after && stop > after.start_frame) shrinking.push([after, { start_frame: stop }]);
-    else if (joined && after?.start_frame === span.stop_frame && stop < span.stop_frame) growing.push([after, { start_frame: stop }]);
-    return { start, stop, changes: [...shrinking, [span, { start_frame: start, stop_frame: stop }], ...growing] };
-  }
-
-  #reshape(edges) {
+  reshape(edges) {
     const span = this.#chosen;
     if (!span) return this.#say("Choose a span first.");
-    const { start, stop, changes } = this.#reshaped(span, edges);
-    if (start === span.start_frame && stop === span.stop_frame) this.#draw();
+    const { start, stop, changes } = this.layout.reshaped(span, edges);
+    if (start === span.start_frame && stop === span.stop_frame) this.draw();
     else this.#edit("Moved", span, changes);
   }
 
-  #nudge(frames) {
+  nudge(frames) {
     const span = this.#chosen;
-    this.#reshape({ start: span.start_frame + frames, stop: span.stop_frame + frames });
-    this.#goTo(span.start_frame);
+    this.reshape({ start: span.start_frame + frames, stop: span.stop_frame + frames });
+    this.goTo(span.start_frame);
   }
 
   /** Sets values that take a span to another row, unless a span is in its way there. */
   #transfer(verb, span, values) {
-    const blocking = this.#rowmates({ ...span, ...values }).find((other) => other !== span && other.start_frame < span.stop_frame && other.stop_frame > span.start_frame);
+    const blocking = this.layout.rowmates({ ...span, ...values }).find((other) => other !== span && other.start_frame < span.stop_frame && other.stop_frame > span.start_frame);
     if (blocking) this.#say(`It would overlap ${this.#described(blocking)}. Shorten one of them first.`);
     else this.#edit(verb, span, [[span, values]]);
     return !blocking;
   }
 
   #goToSpan(span) {
-    this.#choose(span);
-    if (span) this.#goTo(span.start_frame);
-    this.#focus();
+    this.choose(span);
+    if (span) this.goTo(span.start_frame);
+    this.refocus();
+  }
+
+  letGo() {
+    this.#mark = this.#chosen = undefined;
+    this.draw();
+    this.refocus();
   }
 
   #step(frames) {
     this.player.pause();
-    this.#goTo(Math.min(this.#now + frames, this.clip.end));
+    this.goTo(Math.min(this.#now + frames, this.clip.end));
   }
 
   actions = {
@@ -240,70 +199,70 @@ class SpanEditor extends HTMLElement {
     secondOn: () => this.#step(Math.round(this.clip.rate)),
     play: () => {
       if (!this.#chosen) return;
-      this.#goTo(this.#chosen.start_frame);
+      this.goTo(this.#chosen.start_frame);
       this.player.play();
       this.#playUntil = [this.#chosen.start_frame, Math.min(this.#chosen.stop_frame, this.clip.end)];
     },
     markIn: () => {
       this.#mark = this.#now;
-      this.#showDraft(this.#mark, this.#mark);
-      this.#say(`A new span starts at ${clock(this.#secondsAt(this.#mark), 2)}. Press O where it stops.`);
+      this.showDraft(this.#mark, this.#mark);
+      this.#say(`A new span starts at ${clock(this.layout.secondsAt(this.#mark), 2)}. Press O where it stops.`);
     },
     markOut: () => {
-      const earlier = this.#rowmates({ tier: this.#tier, proposed: false }).findLast((span) => span.start_frame < this.#now);
+      const earlier = this.layout.rowmates({ tier: this.#tier, proposed: false }).findLast((span) => span.start_frame < this.#now);
       const from = this.#mark ?? Math.max(earlier?.stop_frame ?? 0, this.clip.first);
       this.#mark = undefined;
-      this.#create(from, this.#now);
+      this.create(from, this.#now);
     },
     add: () => {
-      const ends = this.#rowmates({ tier: this.#tier, proposed: false }).map((span) => span.stop_frame);
-      const from = [this.#now, ...ends.filter((end) => end > this.#now), this.clip.first, ...ends].find((frame) => this.#gapAt(frame)) ?? this.#now;
-      this.#create(from, from + Math.round(NEW_SPAN_SECONDS * this.clip.rate));
+      const ends = this.layout.rowmates({ tier: this.#tier, proposed: false }).map((span) => span.stop_frame);
+      const from = [this.#now, ...ends.filter((end) => end > this.#now), this.clip.first, ...ends].find((frame) => this.layout.gapAt(this.#tier, frame)) ?? this.#now;
+      this.create(from, from + Math.round(NEW_SPAN_SECONDS * this.clip.rate));
     },
-    beginHere: () => this.#reshape({ start: this.#now }),
-    endHere: () => this.#reshape({ stop: this.#now }),
+    beginHere: () => this.reshape({ start: this.#now }),
+    endHere: () => this.reshape({ stop: this.#now }),
     split: () => {
       const frame = this.#now;
       const isHere = (span) => span && span.start_frame < frame && frame < span.stop_frame;
-      const span = [this.#chosen, ...this.#rowmates({ tier: this.#tier, proposed: false })].find(isHere);
+      const span = [this.#chosen, ...this.layout.rowmates({ tier: this.#tier, proposed: false })].find(isHere);
       if (!span) return this.#say("Move the player to a moment inside the span, and split it there.");
       const later = { ...span, start_frame: frame, gone: true };
       this.#chosen = later;
       this.#edit("Split off", later, [[span, { stop_frame: frame }], [later, { gone: false }]]);
-      this.#focus();
+      this.refocus();
     },
     remove: () => {
       const span = this.#chosen;
       if (!span) return;
-      const next = this.#rowmates(span).find((other) => other.start_frame > span.start_frame);
+      const next = this.layout.rowmates(span).find((other) => other.start_frame > span.start_frame);
       this.#edit("Deleted", span, [[span, { gone: true }]]);
       this.#goToSpan(span.proposed ? next : undefined);
     },
     accept: () => {
       const span = this.#chosen;
       if (!span?.proposed) return;
-      const next = this.#rowmates(span).find((other) => other.start_frame > span.start_frame);
+      const next = this.layout.rowmates(span).find((other) => other.start_frame > span.start_frame);
       if (this.#transfer("Accepted", span, { proposed: false })) this.#goToSpan(next ?? span);
     },
     nameAlike: () => {
       const changes = this.#alike().map((span) => [span, { label: this.#chosen.label }]);
       this.store.edit(changes);
       this.#say(`Renamed ${changes.length} more.`);
-      this.#focus();
+      this.refocus();
     },
     undo: () => {
       if (!this.store.canUndo) return;
       this.#chosen = this.store.undo();
       this.#changed();
       this.#say("Undone.");
-      this.#focus();
+      this.refocus();
     },
     addTier: () => {
       const box = this.querySelector("#tier-name");
       if (!box.value.trim()) return box.focus();
       [this.#tier, this.#chosen] = [oneLine(box.value), undefined];
       box.value = "";
-      this.#draw();
+      this.draw();
       this.#say(`Draw on “${this.#tier}”. A tier is kept once it has a span.`);
       this.timeline.axis.focus();
     },
@@ -314,11 +273,11 @@ class SpanEditor extends HTMLElement {
   #listen() {
     const { timeline, player } = this;
     timeline.addEventListener("choose", ({ detail: { span } }) => {
-      this.#choose(span);
+      this.choose(span);
       if (span.proposed && span.confidence) this.#say(`Proposed with ${Math.round(100 * span.confidence)}% confidence: ${this.#described(span)}.`);
     });
     player.addEventListener("timeupdate", () => {
-      if (this.#mark !== undefined) this.#showDraft(this.#mark, this.#now);
+      if (this.#mark !== undefined) this.showDraft(this.#mark, this.#now);
       if (!this.#playUntil) return;
       const [start, stop] = this.#playUntil;
       if (this.#now >= start - this.clip.step && this.#now < stop - this.clip.step) return;
@@ -326,18 +285,18 @@ class SpanEditor extends HTMLElement {
       player.pause();
     });
     this.addEventListener("click", ({ target }) => this.actions[target.dataset.action]?.());
-    document.addEventListener("keydown", (event) => this.isConnected && this.#onKey(event));
+    document.addEventListener("keydown", (event) => this.isConnected && onKey(this, event));
     if (!this.editable) return;
-    timeline.querySelector(".rows").onpointerdown = (event) => event.button || this.#drag(event);
+    timeline.querySelector(".rows").onpointerdown = (event) => event.button || drag(this, event);
     for (const [name, box] of Object.entries(this.boxes)) {
       box.onchange = () => this.#typed(name, box);
       box.onkeydown = (event) => {
         if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
-        if (event.key === "Escape") this.#choose(this.#chosen);
+        if (event.key === "Escape") this.choose(this.#chosen);
         event.preventDefault();
         event.stopPropagation();
         box.blur(); // which sends the change
-        this.#focus();
+        this.refocus();
       };
     }
   }
@@ -350,81 +309,8 @@ class SpanEditor extends HTMLElement {
       this.#renamed ??= span.label;
       this.#edit("Named", span, [[span, { label: text }]]);
     } else if (name === "tier" && text && text !== span.tier) this.#transfer("Moved", span, { tier: text });
-    else if (box.type === "number" && text) this.#reshape({ [name]: this.#frameAt(box.valueAsNumber) });
-    this.#choose(this.#chosen);
-  }
-
-  /** Letters work while the focus is in the editor or the player, and nothing is being typed. */
-  #onKey(event) {
-    const { target, shiftKey } = event;
-    const key = event.key.toLowerCase();
-    const isOnTimeline = this.timeline.viewport.contains(target);
-    if (event.defaultPrevented || event.altKey || target.matches("input:not([type=range]), select, textarea")) return;
-    if (!this.contains(target) && !this.player.contains(target)) return;
-    let action = VIEWING_KEYS[key] ?? (this.editable && EDITING_KEYS[key]);
-    if (event.ctrlKey || event.metaKey) action = key === "z" && !shiftKey && "undo";
-    else if (key === " " && !isOnTimeline) return;
-    if (action) this.actions[action]();
-    else if (!this.editable || !isOnTimeline || event.ctrlKey || event.metaKey) return;
-    else if (key === "escape") this.#letGo();
-    else if (!target.matches(".block[aria-current]")) return;
-    else if (key === "enter") this.boxes.label.select(), this.boxes.label.focus();
-    else if (shiftKey && ["arrowleft", "arrowright"].includes(key)) this.#nudge(key === "arrowleft" ? -this.clip.step : this.clip.step);
-    else return;
-    event.preventDefault();
-  }
-
-  #letGo() {
-    this.#mark = this.#chosen = undefined;
-    this.#draw();
-    this.#focus();
-  }
-
-  /** On a free part of a tier it draws a span. On a span it moves that, or its edge. */
-  #drag(down) {
-    const { timeline } = this;
-    if (!down.target.closest(".lane")) return;
-    const [row, span] = [timeline.rowOf(down.target), timeline.blockOf(down.target)?.span];
-    const { left, right, width } = down.target.getBoundingClientRect();
-    const reach = Math.min(EDGE_PIXELS, width / 4);
-    const edge = down.clientX < left + reach ? "start" : down.clientX > right - reach ? "stop" : undefined;
-    const frameOf = (event) => this.#frameAt(timeline.secondsAt(event));
-    const from = frameOf(down);
-    const edgesAt = (frame) => (edge ? { [edge]: frame, joined: true } : { start: span.start_frame + frame - from, stop: span.stop_frame + frame - from });
-    document.activeElement.blur(); // a name that is being typed belongs to the span that was chosen
-    const dragging = new AbortController();
-    const on = (type, listener) => addEventListener(type, listener, { signal: dragging.signal });
-    let hasMoved = false;
-    on("pointermove", (event) => {
-      if (!hasMoved && (Math.abs(event.clientX - down.clientX) < DRAG_PIXELS || (!span && row.proposed))) return;
-      hasMoved = true;
-      this.player.pause();
-      this.#tier = row.tier;
-      this.#choose(span);
-      if (span) {
-        const { start, stop } = this.#reshaped(span, edgesAt(frameOf(event)));
-        timeline.position(timeline.querySelector(".block[aria-current]"), this.#secondsAt(start), this.#secondsAt(stop));
-        this.#goTo(edge === "stop" ? stop : start);
-      } else {
-        this.#showDraft(from, frameOf(event));
-        this.#goTo(frameOf(event));
-      }
-    });
-    on("pointercancel", () => {
-      dragging.abort();
-      this.#draw();
-    });
-    on("pointerup", (event) => {
-      dragging.abort();
-      if (hasMoved && !span) return this.#create(from, frameOf(event));
-      if (hasMoved) this.#reshape(edgesAt(frameOf(event)));
-      else {
-        this.#tier = row.tier;
-        this.#choose(span);
-        this.#goTo(from);
-      }
-      this.#focus();
-    });
+    else if (box.type === "number" && text) this.reshape({ [name]: this.layout.frameAt(box.valueAsNumber) });
+    this.choose(this.#chosen);
   }
 }
 
