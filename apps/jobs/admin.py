@@ -22,7 +22,7 @@ class RecordAdmin(admin.ModelAdmin):
 
 @admin.register(Job)
 class JobAdmin(RecordAdmin, GuardedAdmin):
-    list_display = ["__str__", "owner", "status", "progress", "created_at"]
+    list_display = ["__str__", "owner", "status", "percent_done", "created_at"]
     list_filter = ["status", "kind"]
     list_select_related = ["owner"]
     exclude = ["result"]
@@ -30,6 +30,10 @@ class JobAdmin(RecordAdmin, GuardedAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Job]:
         return super().get_queryset(request).defer(*self.exclude)
+
+    @admin.display(description="Progress", ordering="progress")
+    def percent_done(self, job: Job) -> str:
+        return f"{job.progress:.0%}"
 
     @admin.action(description="Cancel the selected jobs", permissions=["change"])
     def cancel(self, request: HttpRequest, jobs: QuerySet[Job]) -> None:

@@ -73,7 +73,7 @@ class Job(models.Model):
         ordering = ["-pk"]
 
     def __str__(self) -> str:
-        return f"{self.kind.capitalize()} {self.pk}"
+        return f"{self.kind.replace('_', ' ').capitalize()} {self.pk}"
 
     @property
     def folder(self) -> str:
