@@ -25,10 +25,14 @@ class SignedInRequest(HttpRequest):
     htmx: HtmxDetails
 
 
-def fetch(request: Any, objects: GuardedQuerySet[M], pk: int | str) -> M:
-    """The object, if the user may see it and, unless the request only reads, change it."""
+def fetch(request: Any, objects: GuardedQuerySet[M], pk: int | str, *, to_change: bool = False) -> M:
+    """The object, if the user may see it and, unless the request only reads, change it.
+
+    A page that is nothing but a form passes `to_change`, so that nobody fills it in only to be refused.
+    """
     found = get_object_or_404(objects.visible_to(request.user), pk=pk)
-    if request.method not in SAFE_METHODS and not objects.editable_by(request.user).filter(pk=pk).exists():
+    changes = to_change or request.method not in SAFE_METHODS
+    if changes and not objects.editable_by(request.user).filter(pk=pk).exists():
         raise PermissionDenied("This is shared with you to view only.")
     return found
 

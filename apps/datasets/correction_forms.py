@@ -36,7 +36,6 @@ class ReadingForm(forms.Form):
         choices=[("", "Work it out"), *((axis, axis.upper()) for axis in UP_AXES)],
         help_text="Which of the file’s axes points up.",
     )
-    person = forms.TypedChoiceField(coerce=int, required=False, help_text="Whom to follow.")
     aspect = forms.FloatField(
         label="Picture’s width over its height",
         required=False,
@@ -47,24 +46,15 @@ class ReadingForm(forms.Form):
     mirror = forms.BooleanField(label="It was filmed in a mirror", required=False)
 
     def __init__(self, data: Any, clip: Clip) -> None:
-        super().__init__(data, initial={"person": 0} | clip.corrections)
+        super().__init__(data, initial=clip.corrections)
         details, fields = clip.details, self.fields
         if "fps" not in clip.questions:
             fields["fps"].widget.attrs["placeholder"] = f"{details['fps']:g}"
-        names = details.get("people_names") or [""] * details["people"]
-        people = [
-            (n, f"Person {n + 1}: {name}" if name else f"Person {n + 1}") for n, name in enumerate(names)
-        ]
-        fields["person"].choices = people  # type: ignore[attr-defined]
-        if len(people) < 2:
-            del fields["person"]
         if details["units"]:  # only shares of a picture can be out of proportion, and they have no unit
             del fields["aspect"]
 
     def changes(self) -> Changes:
-        changes = {name: value or None for name, value in edits(self).items()}
-        # The trim and the marks were chosen by looking at the other person.
-        return changes | ({"trim": None, "missing": None} if "person" in changes else {})
+        return {name: value or None for name, value in edits(self).items()}
 
 
 class FramesForm(forms.Form):

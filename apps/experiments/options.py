@@ -82,6 +82,8 @@ class Options(forms.Form):
 
     everyday: ClassVar[tuple[str, ...]] = ()
     """The options in plain view. The others are folded away."""
+    headings: ClassVar[dict[str, str]] = {}
+    """Divides a long list of folded options: each heading, by the option that it stands above."""
     only_with: ClassVar[dict[str, tuple[str, str]]] = {}
     """Options that need another to have some value, such as {"classifier": ("recipe", "paper")}."""
 
@@ -120,8 +122,15 @@ class Options(forms.Form):
     def everyday_fields(self) -> list[forms.BoundField]:
         return [field for field in self if field.name in self.everyday]
 
-    def expert_fields(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name not in self.everyday]
+    def expert_groups(self) -> list[tuple[str, list[forms.BoundField]]]:
+        """The folded options, under their headings. The seed stands apart, beside the run's name."""
+        groups: list[tuple[str, list[forms.BoundField]]] = []
+        for field in self:
+            if field.name not in (*self.everyday, "seed"):
+                if field.name in self.headings or not groups:
+                    groups.append((self.headings.get(field.name, ""), []))
+                groups[-1][1].append(field)
+        return groups
 
     @classmethod
     def in_order(cls) -> dict[str, forms.Field]:

@@ -77,8 +77,10 @@ class Report:
     """The main figures by name, ready to read. Runs are compared on these."""
     plots: Sequence[Plot] = ()
     tables: Sequence[Table] = ()
+    actions: dict[str, str] = field(default_factory=dict)
+    """What those who may edit the dataset can do next: addresses by the text of their buttons."""
     links: dict[str, str] = field(default_factory=dict)
-    """Where to go next: addresses by the text of their buttons."""
+    """Likewise, where every reader can go next."""
     template: str = ""
     """Included above the plots, for what only this kind shows. It reads `report.context`."""
     context: dict[str, Any] = field(default_factory=dict)

@@ -10,6 +10,7 @@ const motifs = [...document.querySelectorAll(".motifs li")];
 function show(seconds) {
   player.pause();
   player.currentTime = seconds;
+  player.closest("details")?.setAttribute("open", "");
   player.scrollIntoView({ block: "nearest" });
 }
 

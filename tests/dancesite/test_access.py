@@ -78,7 +78,9 @@ def test_a_viewer_reads_what_the_owner_reads_and_changes_nothing(things, owner):
             or address.startswith("/trainings/")
             or address.endswith("/settings/")
         )
-        if not personal:
+        if address.endswith(("/new-run/", "/clone/", "/train/")) and not address.startswith("/api/"):
+            assert visit(signed_in(viewer), "GET", address).status_code == 403, address  # only a form
+        elif not personal:
             assert visit(signed_in(viewer), "GET", address).status_code == owners["GET"], address
             readable += owners["GET"] == 200
         for method in METHODS[1:]:

@@ -24,6 +24,7 @@ IS_DRAWN = (
 def test_from_a_bare_capture_to_a_deposit(page, server):
     page.emulate_media(color_scheme="dark")
     page.goto(server.link)
+    the_menu_fits_one_row_of_a_small_phone(page)
     add_a_file_that_says_nothing_of_itself(page)
     name_its_joints(page)
     trim_it_and_mark_a_gap(page)
@@ -31,6 +32,14 @@ def test_from_a_bare_capture_to_a_deposit(page, server):
     find_its_motifs(page)
     reconstruct_it(page)
     deposit_it(page)
+
+
+def the_menu_fits_one_row_of_a_small_phone(page):
+    size, links = page.viewport_size, page.get_by_role("navigation", name="Main").get_by_role("link")
+    expect(links).to_have_count(7)
+    page.set_viewport_size({"width": 360, "height": 740})
+    assert len({link.bounding_box()["y"] for link in links.all()}) == 1
+    page.set_viewport_size(size)
 
 
 def add_a_file_that_says_nothing_of_itself(page):

@@ -28,6 +28,7 @@ def test_from_a_dropped_file_to_labels_and_a_comparison(page, server):
     page.get_by_role("link", name="Search", exact=True).click()
     file = {"name": "step.npz", "mimeType": "application/octet-stream", "buffer": npz_bytes(teacher)}
     page.get_by_label("File", exact=True).set_input_files(file)
+    page.get_by_text("More options").click()
     for label, value in {"From (s)": "2", "To (s)": "6", "Matches": "2"}.items():
         page.get_by_label(label).fill(value)
     check_page(page)

@@ -43,15 +43,10 @@ class Reconstruction(Result):
 
 def answer(numbers: Numbers) -> str:
     test, text = numbers["families"][0]["test"], Scale.of(numbers).text
-    rival = (
-        f"k-means of the same size is {text(test['kmeans']['joint_error'])} off, and "
-        if "kmeans" in test
-        else ""
-    )
+    model, still = text(test["joint_error"]), text(test["mean_pose"])
     return (
-        f"Found {key_pose_count(numbers)}. The end of the dance, which the model was not fitted to, "
-        f"comes back {text(test['joint_error'])} off per joint; {rival}"
-        f"holding the mean pose throughout would be {text(test['mean_pose'])} off."
+        f"Found {key_pose_count(numbers)}. On frames that it had not seen, the model is {model} off per "
+        f"joint; holding the mean pose is {still} off."
     )
 
 

@@ -40,6 +40,9 @@ class Findings:
     def notes(self) -> Iterable[str]:
         raise NotImplementedError
 
+    def background(self) -> Iterable[str]:
+        return ()
+
     def scores(self) -> dict[str, str]:
         raise NotImplementedError
 
@@ -162,7 +165,9 @@ class PerformanceExperiment(Experiment):
             scores=findings.scores(),
             plots=list(findings.plots()),
             tables=list(findings.tables()),
-            links=self.next_steps(),
+            background=list(findings.background()),
+            actions=self.next_runs(),
+            links=self.links(),
             template="experiments/performances/result.html",
             context={"product": self.product, "rig_error": rig_error, **context},
         )
@@ -177,19 +182,23 @@ class PerformanceExperiment(Experiment):
             f"“{record.name}” has been trimmed or corrected since it was read as this result has it. {times}"
         )
 
-    def next_steps(self) -> dict[str, str]:
-        """A report's links: the runs that the clip still lacks, its deposit and its page."""
+    def next_runs(self) -> dict[str, str]:
+        """The forms of the runs that the clip still lacks."""
         if not (clip := self.present(self.clip)):
             return {}
         done = {result.kind for result in results_of(clip) if not result.corrected_since(clip)}
         new_run = reverse("new-run", args=[clip.dataset_id])
-        lacking = {
+        return {
             kind.invitation: f"{new_run}?kind={name}&clip={clip.pk}"
             for name, kind in performance_kinds().items()
             if kind.invitation and name not in done and len(self.clips) == 1
         }
+
+    def links(self) -> dict[str, str]:
+        if not (clip := self.present(self.clip)):
+            return {}
         deposit = reverse("clip-deposit", args=[clip.pk], query={"run": self.job.pk})
-        return lacking | {"Deposit": deposit, "Open the clip": clip.get_absolute_url()}
+        return {"Deposit": deposit, "Open the clip": clip.get_absolute_url()}
 
     def present(self, record: ClipRecord) -> Clip | None:
         """The clip as it is now, unless it has been deleted."""

@@ -31,7 +31,7 @@ class Slot:
     """Which run of one kind goes into a deposit."""
 
     kind: str
-    folder: str
+    title: str
     invitation: str
     runs: list[Run]
     chosen: Run | None
@@ -76,7 +76,7 @@ def deposit(request: HttpRequest, pk: int) -> HttpResponse:
     chosen = {kind: result.job for kind, result in (usual_parts(clip, found) | linked).items()}
     runs = [result.job for result in found]
     choices = [
-        Slot(name, kind.folder, kind.invitation, [run for run in runs if run.kind == name], chosen.get(name))
+        Slot(name, kind.title, kind.invitation, [run for run in runs if run.kind == name], chosen.get(name))
         for name, kind in performance_kinds().items()
     ]
     form = DepositForm(clip)

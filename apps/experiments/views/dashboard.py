@@ -25,6 +25,7 @@ def dashboard(request: HttpRequest) -> HttpResponse:
         "latest": latest,
         "draw_report": lambda: experiment_of(latest).report() if latest else None,
         "demo": Job.objects.visible_to(request.user).filter(kind=Demo.kind).first(),
+        "can_run": Dataset.objects.editable_by(request.user).exists(),
         "has_demo": datasets.filter(synthetic=True).exists(),
     }
     return render(request, "experiments/dashboard.html", context)

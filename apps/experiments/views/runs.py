@@ -33,6 +33,7 @@ def run_list(request: HttpRequest) -> HttpResponse:
         "page": page,
         "busy": any(run.is_active for run in page),
         "datasets": Dataset.objects.visible_to(request.user).values_list("pk", "name"),
+        "can_run": Dataset.objects.editable_by(request.user).exists(),
         "kinds": kind_titles(),
         "orders": ORDERS,
         "statuses": [choice for choice in Status.choices if choice[0] != Status.DRAFT],

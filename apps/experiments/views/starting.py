@@ -29,7 +29,7 @@ def choose_dataset(request: HttpRequest) -> HttpResponse:
 
 def new_run(request: SignedInRequest, pk: int) -> HttpResponse:
     """The address may give `kind`, and initial values for any of its options."""
-    dataset = fetch(request, Dataset.objects.all(), pk)
+    dataset = fetch(request, Dataset.objects.all(), pk, to_change=True)
     offered = {kind: experiment for kind, experiment in kinds().items() if dataset.medium in experiment.media}
     if not offered:
         messages.error(request, "Add some clips before starting a run.")
@@ -46,7 +46,7 @@ def likeliest(offered: list[type[Experiment]], dataset: Dataset) -> type[Experim
 
 
 def clone(request: SignedInRequest, pk: int) -> HttpResponse:
-    run = fetch(request, Run.objects.defer(*BULKY_FIELDS), pk)
+    run = fetch(request, Run.objects.defer(*BULKY_FIELDS), pk, to_change=True)
     asked = experiment_of(run).options_as_asked()
     return options_page(request, run.dataset, kinds()[run.kind], asked, cloned=run)
 

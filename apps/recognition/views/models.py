@@ -95,7 +95,7 @@ def delete(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def train(request: SignedInRequest, pk: int) -> HttpResponse:
-    run = fetch(request, Run.objects.defer(*BULKY_FIELDS), pk)
+    run = fetch(request, Run.objects.defer(*BULKY_FIELDS), pk, to_change=True)
     form = TrainingForm(request.user, run.dataset, request.POST or None)
     if form.is_valid():
         try:

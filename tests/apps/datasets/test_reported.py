@@ -124,7 +124,7 @@ def test_either_dancer_is_chosen_alike_everywhere(api, pages, dataset, reported,
         exported = np.load(io.BytesIO(api.get(f"/api/v1/clips/{clip.pk}/npz/").getvalue()))
         np.testing.assert_array_equal(exported["positions"], dancers[person].positions)
 
-    pages.post(f"/clips/{clip.pk}/reading/", {"person": 1, "fps": 30})
+    pages.post(f"/clips/{clip.pk}/dancers/follow/", {"person": 1})
     assert_follows(1)
     api.post(
         "/api/v1/corrections/", {"dataset": dataset.pk, "clips": [clip.pk], "changes": {"person": 0}}, "json"

@@ -29,16 +29,23 @@ class ComparisonFindings(Findings):
         if is_another_dance(numbers):
             return lengths
         passages = {"Shared passage": numbers.get("passage"), "In the second": numbers.get("other_passage")}
-        return (
-            {name: "{:.1f} to {:.1f} s".format(*times) for name, times in passages.items() if times}
-            | {"Aligned": self.scale.text(numbers["difference"])}
-            | {"Only stretched to one length": self.scale.text(numbers["evenly_stretched"])}
-            | lengths
-        )
+        shared = {name: "{:.1f} to {:.1f} s".format(*times) for name, times in passages.items() if times}
+        return (shared or lengths) | {"Distance between joints": self.scale.text(numbers["difference"])}
+
+    def background(self) -> Iterator[str]:
+        yield f"The first performance is “{self.clip.name}”, and the second is “{self.other.name}”."
+        if not is_another_dance(self.numbers):
+            matched, stretched = (
+                self.scale.text(self.numbers[key]) for key in ("difference", "evenly_stretched")
+            )
+            yield (
+                f"With the two matched moment by moment, their joints are {matched} apart on average. If "
+                f"they were only stretched to one length, it would be {stretched}. Part of the distance is "
+                "the dancers' build."
+            )
 
     def notes(self) -> Iterator[str]:
         numbers = self.numbers
-        yield f"The first performance is “{self.clip.name}”, and the second is “{self.other.name}”."
         if len(pieces := numbers.get("pieces", ())) > 1:
             yield f"A video skips part of the dance at its cuts, so the match has {len(pieces)} pieces."
         if is_another_dance(numbers):
@@ -46,7 +53,6 @@ class ComparisonFindings(Findings):
             yield "If they are the same dance, check that each clip's skeleton follows its dancer."
         elif "passage" not in numbers:
             yield "Both are matched from their first frame to their last, so trim each to the piece itself."
-            yield "Part of the difference is the dancers' build."
         elif numbers["music_offset"] is not None:
             yield "Both have the same music, so they are lined up by the sound."
         elif numbers["same_music"]:

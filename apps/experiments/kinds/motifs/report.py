@@ -114,7 +114,8 @@ def report_of(experiment: "MotifsExperiment") -> Report:
     return Report(
         answer=found.answer,
         notes=notes,
-        links=experiment.next_steps() if experiment.chosen else {},
+        actions=experiment.next_runs() if experiment.chosen else {},
+        links=experiment.links() if experiment.chosen else {},
         template="experiments/motifs/result.html",
         context={
             "view": view,

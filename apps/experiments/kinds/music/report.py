@@ -29,9 +29,9 @@ def music_headline(result: MusicResult) -> Headline:
 
 
 def music_report(run: Run, result: MusicResult) -> Report:
-    trials, links = result.numbers["trials"], {}
+    trials, actions, links = result.numbers["trials"], {}, {}
     if run.options["recipe"] == "default":
-        links["Train a model"] = reverse("train-model", args=[run.pk])
+        actions["Train a model"] = reverse("train-model", args=[run.pk])
     if result.has_mistakes:
         links["Hear its mistakes"] = reverse("run-clips", args=[run.pk])
     sweep = reverse("new-run", args=[run.dataset_id], query={"kind": "thresholds", "run": run.pk})
@@ -40,7 +40,8 @@ def music_report(run: Run, result: MusicResult) -> Report:
         answer=result.answer,
         scores=result.scores(),
         notes=list(result.notes()),
-        links=links | {"Sweep its thresholds": sweep},
+        actions=actions | {"Sweep its thresholds": sweep},
+        links=links,
         plots=with_test_clips(result.plots(), run),
         tables=[
             *([variants_table(result.numbers)] if result.numbers["variants"] else []),

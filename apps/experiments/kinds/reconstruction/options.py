@@ -25,12 +25,23 @@ def share(initial: float, help_text: str) -> forms.FloatField:
 def weight(metric: str) -> forms.FloatField:
     name = METRICS[metric]
     return forms.FloatField(
-        label=f"{name} weight", initial=1.0, min_value=0, max_value=1000, help_text="Its part in the fitness."
+        label=f"{name} weight",
+        initial=1.0,
+        min_value=0,
+        max_value=1000,
+        help_text="How much this error counts.",
     )
 
 
 class ReconstructionOptions(ClipOptions):
     everyday = ("clip", "recipe", "minutes")
+    headings = {
+        "components": "How poses are simplified first",
+        "families": "Which models are tried",
+        "mse_weight": "How a model is scored",
+        "repeats": "The genetic search",
+        "random_search": "Checks on the result",
+    }
 
     recipe = Choice(RECIPES, help_text="The default does better on movement that it has not seen.")
     minutes = forms.FloatField(
@@ -56,21 +67,21 @@ class ReconstructionOptions(ClipOptions):
         USUAL.min_mixtures, 1, 64, "Components of each GMM state, or a multinomial's symbols."
     )
     max_mixtures = whole(USUAL.max_mixtures, 1, 64, "The paper's best model has 25.")
-    mse_weight, dtw_weight, frechet_weight = map(weight, METRICS)
-    repeats = whole(USUAL.repeats, 1, 20, "Searches with different seeds. They share their fits.")
-    population = whole(USUAL.population, 2, 200, "Candidates in a generation.")
-    generations = whole(USUAL.generations, 1, 300, "At most.")
-    patience = whole(USUAL.patience, 1, 300, "A search stops after this many generations without gain.")
-    crossover = share(USUAL.crossover, "The chance that a child has two parents.")
-    mutation = share(USUAL.mutation, "The chance that a gene is drawn afresh.")
-    elite = share(USUAL.elite, "The share of a generation that lives on unchanged.")
     em_steps = forms.IntegerField(
         label="EM steps",
         initial=USUAL.em_steps,
         min_value=1,
         max_value=1000,
-        help_text="At most, for each fit.",
+        help_text="The most rounds of fitting that one model gets.",
     )
+    mse_weight, dtw_weight, frechet_weight = map(weight, METRICS)
+    repeats = whole(USUAL.repeats, 1, 20, "Searches with different seeds. They share their fits.")
+    population = whole(USUAL.population, 2, 200, "Candidates in a generation.")
+    generations = whole(USUAL.generations, 1, 300, "The most that a search runs for.")
+    patience = whole(USUAL.patience, 1, 300, "A search stops after this many generations without gain.")
+    crossover = share(USUAL.crossover, "The chance that a child has two parents.")
+    mutation = share(USUAL.mutation, "The chance that a gene is drawn afresh.")
+    elite = share(USUAL.elite, "The share of a generation that lives on unchanged.")
     random_search = Switch(initial=True, help_text="Compare with random search on the same budget.")
     checks = Switch(initial=True, help_text="Check the best model on five folds and at other PCA sizes.")
 

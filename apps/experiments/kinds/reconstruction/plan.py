@@ -138,4 +138,4 @@ class ReconstructionExperiment(TimelineExperiment):
     def report(self) -> Report:
         findings = ReconstructionFindings(self.job.result, self.options["recipe"])
         report = self.report_on(findings, motifs=self.motifs(), seconds=self.clip.seconds)
-        return replace(report, background=list(findings.background()), featured=2)
+        return replace(report, featured=2)

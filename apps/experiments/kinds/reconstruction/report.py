@@ -41,10 +41,8 @@ class ReconstructionFindings(Findings):
         return {
             "Held-out error": text(test["joint_error"]),
             **from_codes,
-            **{name: text(test[key]["joint_error"]) for key, name in RIVALS.items() if test.get(key)},
+            **({"K-means": text(test["kmeans"]["joint_error"])} if test.get("kmeans") else {}),
             "Mean pose": text(test["mean_pose"]),
-            "Fitted error": text(self.best["training"]["joint_error"]),
-            "PCA limit": text(test["pca_limit"]),
             "Bits a second": f"{test['coded']['bits_per_second']:.0f}",
         }
 
@@ -64,18 +62,20 @@ class ReconstructionFindings(Findings):
             f"{len(self.numbers['trials']):,} candidates, a {Candidate(*self.best['candidate'])} did best on "
             "the frames kept for choosing."
         )
+        yield "The held-out error is measured on the end of the dance, which the model was not fitted to."
         yield (
             "This is compression, not prediction: the model is shown each frame and describes it in so many "
             "bits a second. Errors are mean distances between joints, with the hips in the same place."
         )
         yield (
             f"Poses are first reduced to {self.numbers['components']} numbers, their principal components. "
-            "The PCA limit is the error of that step alone."
+            "In the tables, the PCA limit is the error of that step alone."
         )
-        if "kmeans" in self.best["test"]:
+        if kmeans := self.best["test"].get("kmeans"):
             yield (
-                "The one-state model and k-means have as many codes as this model, and know nothing of their "
-                "order in time. Any gain over them is what the HMM adds."
+                f"K-means is {self.scale.text(kmeans['joint_error'])} off. It describes each frame with as "
+                "many codes as this model, but knows nothing of their order in time, and nor does the "
+                "one-state model in the tables. Any gain over them is what the HMM adds."
             )
         if self.searches:
             yield self.search_note()

@@ -28,23 +28,26 @@ class RestorationFindings(Findings):
         return scores
 
     def notes(self) -> Iterator[str]:
-        yield "A point is one joint in one frame. Observed points are unchanged, and filled ones are marked."
         if self.numbers["missing"]:
             yield (
                 f"Gaps longer than {self.longest_gap:g} s stay gaps, as do joints that were never "
                 "seen and more than a second without the dancer."
             )
+
+    def background(self) -> Iterator[str]:
+        yield "A point is one joint in one frame. Observed points are unchanged, and filled ones are marked."
         if rehearsals := self.numbers["rehearsals"]:
             yield (
-                f"The test is {len(rehearsals)} rehearsals, each hiding an elbow and wrist, or a "
-                "knee and ankle, that were seen. Any jitter in their tracking counts as error."
+                f"To measure the error, an elbow and wrist, or a knee and ankle, were hidden and restored at "
+                f"{len(rehearsals)} places where they had been seen. Each such test is called a rehearsal. "
+                "Any jitter in the tracking counts as error."
             )
 
     def player_caption(self) -> str:
         if example := self.numbers["example"]:
             return (
-                f"A typical rehearsal: the {example['limb']}, hidden from {example['seconds']:.1f} s. "
-                "It is in none of the downloads."
+                f"As a test, the {example['limb']} was hidden from {example['seconds']:.1f} s and restored. "
+                "This rehearsal is in none of the downloads."
             )
         return "Filled limbs are dashed."
 

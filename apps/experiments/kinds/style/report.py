@@ -27,15 +27,16 @@ def style_headline(result: StyleResult) -> Headline:
 
 
 def style_report(run: Run, result: StyleResult) -> Report:
-    links = {}
+    actions, links = {}, {}
     if run.options["recipe"] == "default":
-        links["Train a model"] = reverse("train-model", args=[run.pk])
+        actions["Train a model"] = reverse("train-model", args=[run.pk])
     if result.has_mistakes:
         links["Watch its mistakes"] = reverse("run-clips", args=[run.pk])
     return Report(
         answer=result.answer,
         notes=list(result.notes()),
         scores=result.scores(),
+        actions=actions,
         links=links,
         plots=with_test_clips(result.plots(), run),
         tables=[

@@ -57,7 +57,7 @@ def sweep_report(run: Run) -> Report:
             "Prefer one threshold: one per class fits these data better, but often does worse later.",
             "Calibration error is the usual gap between how sure it is and how often it is right.",
         ],
-        links={"Use it in a model": choose},
+        actions={"Use it in a model": choose},
         plots=[frontier_plot(result, choose), reliability_plot(result)],
         tables=[points_table(result)],
     )
