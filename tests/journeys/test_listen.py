@@ -2,6 +2,7 @@
 
 import io
 from base64 import b64encode
+from dataclasses import asdict
 
 import av
 import numpy as np
@@ -12,10 +13,14 @@ import soxr
 from playwright.sync_api import expect
 
 from tests.support.browser import open_page
+from tests.support.firefox import open_firefox
 from tests.support.server import Installation
 from tests.support.services import wait_for
 from tests.support.songs import song_file
 from workers.audio.noises import applause
+from workers.music.counting import find_count
+from workers.music.dances import DANCES
+from workers.music.spectrum import spectrogram
 from workers.music.synthetic import synthetic_song
 
 PHONE = {"width": 390, "height": 800}
@@ -33,6 +38,39 @@ LISTEN_IN_THE_BROWSER = """async ([endpoint, rate, encoded]) => {
     answers.push(answer);
   }
   return answers;
+}"""
+COUNT_IN_THE_BROWSER = """async ([endpoint, encoded, tempo, metre]) => {
+  const { Counter } = await import("/static/js/listen/counting.js");
+  const { unpacked } = await import("/static/js/listen/listener.js");
+  const counter = new Counter(unpacked(await (await fetch(endpoint)).json()));
+  const input = new Float32Array(Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0)).buffer);
+  for (let at = 0; at < input.length; at += 16_411) counter.hear(input.subarray(at, at + 16_411));
+  const count = counter.count(tempo, metre);
+  return [count, counter.shown(count, "nothing")];
+}"""
+SHOW_A_COUNT = """async ([endpoint, encoded, answer, beatSeconds]) => {
+  const { CountIn } = await import("/static/js/listen/count_in.js");
+  const { unpacked } = await import("/static/js/listen/listener.js");
+  const { soundClock } = await import("/static/js/listen/microphone.js");
+  const { show } = await import("/static/js/listen/screen.js");
+  const model = unpacked(await (await fetch(endpoint)).json());
+  const input = new Float32Array(Uint8Array.from(atob(encoded), (letter) => letter.charCodeAt(0)).buffer);
+  const [countIn, clock] = [new CountIn(new AbortController().signal), soundClock(16_000, 0.1)];
+  show(answer);
+  countIn.follow(answer, model);
+  // The song began at time 0. The microphone takes 100 ms, and a busy page 200 ms more for most blocks.
+  for (let end = 1500; end <= input.length; end += 1500) {
+    countIn.hear(input.subarray(end - 1500, end), clock(1500, end / 16 + 100 + (end % 10_500 ? 200 : 0)));
+  }
+  const litAt = (time) => [...document.querySelectorAll("#count b")].filter((light) => {
+    const [animation] = light.getAnimations();
+    const { startTime, playbackRate } = animation;
+    animation.currentTime = (time - startTime) * playbackRate;
+    const { opacity } = getComputedStyle(light);
+    animation.startTime = startTime;
+    return opacity > 0;
+  }).map((light) => light.textContent).join();
+  return beatSeconds.map((beat) => [litAt(1000 * beat - 70), litAt(1000 * beat)]);
 }"""
 WAITING_EVENTS = """() => new Promise((resolve) => {
   indexedDB.open("listen").onsuccess = ({ target: { result } }) => {
@@ -116,7 +154,9 @@ def test_it_listens_offline_and_the_feedback_arrives_once(school, microphone):
         page.reload()
         page.locator("#listen").click()
         expect(page.get_by_role("heading", level=1)).to_have_text("Samba")
+        expect(page.locator("[data-shown=count] b")).to_have_text(["1a", "2"])
         page.get_by_role("button", name="Wrong").click()
+        expect(page.locator("#count")).to_be_hidden()
         page.get_by_role("button", name="Rumba").click()
         expect(page.get_by_text("Thank you!")).to_be_visible()
         page.reload()
@@ -158,11 +198,14 @@ def test_a_changed_model_reaches_a_phone_that_has_the_old_one(school, page):
     set_operating_point({})
 
 
+def encoded(samples):
+    return b64encode(samples.astype("<f4").tobytes()).decode()
+
+
 def largest_difference(school, page, samples, rate, dances=""):
     """Between the browser's probabilities and the server's, after each window. All else must be equal."""
     endpoint, differences = f"{school.url}/api/v1{school.path}?dances={dances}", []
-    encoded = b64encode(samples.astype("<f4").tobytes()).decode()
-    answers = page.evaluate(LISTEN_IN_THE_BROWSER, [endpoint, rate, encoded])
+    answers = page.evaluate(LISTEN_IN_THE_BROWSER, [endpoint, rate, encoded(samples)])
     assert len(answers) == len(samples) // (3 * rate)
     for ours in answers:
         file = io.BytesIO()
@@ -190,6 +233,46 @@ def test_the_browser_follows_an_evening_as_the_server_does(school, page):
     for dances in ("", "waltz,jive,jitterbug"):
         played = soxr.resample(evening, 16_000, 44_100)
         assert largest_difference(school, page, played, 44_100, dances) < 0.01
+
+
+def check_count(school, page, rhythm, tempo, metre, seconds):
+    samples = synthetic_song(rhythm, seconds=seconds, tempo=tempo).samples
+    ours = find_count(spectrogram(samples), 1.02 * tempo, metre)
+    theirs = page.evaluate(
+        COUNT_IN_THE_BROWSER, [f"/api/v1{school.path}", encoded(samples), 1.02 * tempo, metre]
+    )
+    assert theirs == [pytest.approx(asdict(ours), abs=0.002), ours.shown().name.lower()]
+
+
+def test_the_browser_counts_as_python_does_and_lights_each_beat_on_time(school, page):
+    page.goto(school.url + school.path)
+    for song in (("waltz", 87, 3, 7.3), ("samba", 101, 2, 3.1), ("jive", 170, 4, 14.2)):
+        check_count(school, page, *song)
+
+    samples = synthetic_song("chacha", seconds=9.2, tempo=120).samples
+    answer = {"outcome": "dance", "start": 0, "end": 3, "beats_per_minute": 122} | asdict(DANCES["chacha"])
+    lit = page.evaluate(SHOW_A_COUNT, [f"/api/v1{school.path}", encoded(samples), answer, [9, 9.5, 10]])
+    assert lit == [["2", "3"], ["3", "4&"], ["4&", "1"]]
+    expect(page.get_by_text("Finding beat one…")).to_be_visible()  # no more sound has come
+
+
+def test_firefox_agrees_with_the_server_and_listens_offline(school, tmp_path):
+    (music := tmp_path / "samba.wav").write_bytes(song_file("samba", 3, 60))
+    with open_firefox() as firefox:
+        firefox.get(school.url + school.path)
+        rumba = soxr.resample(synthetic_song("rumba", seconds=9.5).samples, 16_000, 48_000)
+        assert largest_difference(school, firefox, rumba, 48_000) < 0.01
+        check_count(school, firefox, "waltz", 87, 3, 7.3)
+        wait_for(lambda: firefox.evaluate("async () => Boolean(await caches.match(location.href))"))
+        school.stop()
+        try:
+            firefox.get(firefox.current_url)  # its refresh() would go round the service worker
+            firefox.play(music)
+            firefox.find_element("id", "listen").click()
+            shown = "() => document.querySelector('section:has([data-shown=count]) h1')?.textContent"
+            wait_for(lambda: firefox.evaluate(shown) == "Samba", poll=0.3)
+        finally:
+            school.serve()
 
 
 @pytest.mark.parametrize("rate", [44_100, 48_000])

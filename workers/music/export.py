@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from workers.music import ear, listening, model, periodicity, spectrum
+from workers.music import counting, ear, listening, model, periodicity, spectrum
 
 _CONSTANTS = {
     spectrum: "SAMPLE_RATE FRAME HOP TAPER BANDS REGISTERS TINY QUIET_BAND ONSET_RISE ONSET_MEMORY",
@@ -29,6 +29,7 @@ def export(music_model: model.MusicModel, thresholds: Sequence[float]) -> dict[s
         "labels": music_model.labels,
         "dances": [asdict(dance) for dance in music_model.dances],
         "thresholds": list(thresholds),
+        "counter": counting.exported(),
     }
     return {
         name: _encoded(value) if isinstance(value, np.ndarray) else value for name, value in values.items()

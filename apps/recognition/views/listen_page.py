@@ -16,6 +16,7 @@ from apps.accounts.access import SignedInRequest
 from apps.recognition.models import TrainedModel
 from apps.recognition.views.listening import LONGEST_SECONDS, chosen_model, music_models, published_model
 from workers.audio.decoding import SAMPLE_RATE
+from workers.music.counting import MARKS
 from workers.music.dances import ANY_WALTZ, DANCES
 from workers.music.ear import WINDOW
 
@@ -84,6 +85,8 @@ def render_page(
                 "window": WINDOW,
                 "upload": None if "models" in context else upload,  # signed-in users may send more
             },
+            # A teacher who rewrites a hint may count the dance in another way, and gets plain numbers.
+            "counts": [(DANCES[key].hint, marks.split()) for key, marks in MARKS.items()],
             "translations": [(text, own) for text in usual if (own := translation.gettext(text)) != text],
         }
         return render(request, "recognition/listen.html", context)

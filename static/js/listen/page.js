@@ -1,3 +1,4 @@
+import { CountIn } from "./count_in.js";
 import { Try } from "./feedback.js";
 import { Listener, unpacked } from "./listener.js";
 import { record } from "./microphone.js";
@@ -79,6 +80,7 @@ async function listen() {
   const limit = setTimeout(() => own.abort(), LONGEST_MS);
   const checking = setInterval(checkLink, LINK_CHECK_MS);
   const loading = newest.then(async (model) => model ?? (await (newest = fetchModel())));
+  const countIn = new CountIn(signal);
   let listener;
 
   async function onWindow(samples) {
@@ -89,15 +91,19 @@ async function listen() {
       return answer({ outcome: "unreachable" });
     }
     listener ??= new Listener(model);
-    answer({ ...listener.hear(samples, tonight.unticked(model)), version: model.version }, model);
+    const entry = listener.hear(samples, tonight.unticked(model));
+    answer({ ...entry, version: model.version }, model);
+    countIn.follow(entry, model);
   }
 
   signal.addEventListener("abort", () => listener || answer({ outcome: "too_short" }));
   const onLevel = (level) => button.style.setProperty("--level", Math.min(3 * Math.sqrt(level), 1));
   button.setAttribute("aria-pressed", true);
+  // At once, for the browser may still be opening the microphone, or asking whether it may.
+  signal.addEventListener("abort", () => button.setAttribute("aria-pressed", false));
   checkLink();
   try {
-    await record({ rate, window, signal, onWindow, onLevel });
+    await record({ rate, window, signal, onWindow, onBlock: (...block) => countIn.hear(...block), onLevel });
   } catch {
     const version = (await loading)?.version;
     if (signal.aborted) return;
@@ -107,7 +113,6 @@ async function listen() {
     own.abort();
     clearTimeout(limit);
     clearInterval(checking);
-    button.setAttribute("aria-pressed", false);
   }
 }
 
