@@ -6,7 +6,7 @@ from functools import partial
 import xgboost  # noqa: F401  (loaded now, so that its threads can be capped and its import is not timed)
 from threadpoolctl import threadpool_limits
 
-from benchmarks.side_by_side import aist_folder, compare, seconds
+from benchmarks.side_by_side import aist_folder, compare, processor_seconds
 from workers.evaluation.folds import make_folds
 from workers.evaluation.recipe import Recipe
 from workers.evaluation.sample import Sample
@@ -38,7 +38,7 @@ def main() -> None:
 
     with threadpool_limits(1):  # as in a worker
         ours, paper = (
-            seconds(partial(cross_validate, recipe)) for recipe in (DefaultRecipe(), PaperRecipe())
+            processor_seconds(partial(cross_validate, recipe)) for recipe in (DefaultRecipe(), PaperRecipe())
         )
     goal = "floor: twice as fast; target: five times"
     compare("Default style recipe, features and five folds", ours, paper, "the paper's with XGBoost", goal)

@@ -3,7 +3,6 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from itertools import compress, cycle, repeat
 from typing import NamedTuple
 
@@ -17,7 +16,7 @@ from workers.style.camera import AZIMUTHS, front_view, training_views
 from workers.style.descriptors import FEATURE_VERSION, describe, feature_names
 from workers.style.discriminant import Discriminant, fit_discriminant
 from workers.style.laban import profile
-from workers.style.layouts import column_choices, having, known_columns
+from workers.style.layouts import column_choices, having
 from workers.style.prior import usual_doubts
 from workers.style.visibility import visible_body, window_stops
 from workers.types import BoolArray, FloatArray, IntArray, Progress, ignore_progress
@@ -85,30 +84,29 @@ class DefaultRecipe:
         clips, labels = [example.features for example in train], labels_of(train)
         choices = column_choices(clips, labels, self.dimensions)
 
-        @cache
-        def learnt(columns: tuple[int, ...]) -> Discriminant:
-            able = having(clips, np.array(columns))
-            windows = [training_windows(clip) for clip in compress(clips, able)]
-            report = progress if len(columns) == len(choices[0]) else ignore_progress
-            return fit_discriminant(
-                windows, labels[able], np.array(columns), report, usual_doubts(self.dimensions)
-            )
+        fitted: dict[bytes, Discriminant] = {}
+
+        def learnt(columns: IntArray, progress: Progress = ignore_progress) -> Discriminant:
+            if (key := columns.tobytes()) not in fitted:
+                able, doubts = having(clips, columns), usual_doubts(self.dimensions)
+                windows = [training_windows(clip) for clip in compress(clips, able)]
+                fitted[key] = fit_discriminant(windows, labels[able], columns, progress, doubts)
+            return fitted[key]
 
         def estimate(clip: Features) -> Estimate:
             """From the fullest choice that the clip allows, or else from what little it shares with them."""
-            known = known_columns([clip])
-            suited = (columns for columns in choices if np.isin(columns, known).all())
-            columns = next(suited, np.intersect1d(choices[0], known))
+            known = np.isfinite(clip["windows"][0])
+            columns = next((each for each in choices if known[each].all()), choices[0][known[choices[0]]])
             probabilities = np.zeros(labels.max() + 1)
             if len(columns):
-                discriminant = learnt(tuple(columns.tolist()))
+                discriminant = learnt(columns)
                 probabilities[discriminant.classes] = pooled(discriminant.probabilities(clip["windows"]))
             else:
                 probabilities[labels] = 1 / len(set(labels))
             return Estimate(probabilities)
 
         names = np.take(feature_names(self.dimensions), choices[0]).tolist()
-        importance = shares(names, learnt(tuple(choices[0].tolist())).separation())
+        importance = shares(names, learnt(choices[0], progress).separation())
         return Fit(lambda clips: list(map(estimate, clips)), importance)
 
 

@@ -46,10 +46,5 @@ def having(clips: Sequence[Features], columns: IntArray) -> BoolArray:
     return _known(clips)[:, columns].all(axis=1)
 
 
-def known_columns(clips: Sequence[Features]) -> IntArray:
-    """The features that every clip has."""
-    return np.flatnonzero(_known(clips).all(axis=0))
-
-
 def _known(clips: Sequence[Features]) -> BoolArray:
     return np.array([np.isfinite(clip["windows"][0]) for clip in clips])
