@@ -43,7 +43,7 @@ def column_choices(clips: Sequence[Features], labels: IntArray, dimensions: int)
 
 def having(clips: Sequence[Features], columns: IntArray) -> BoolArray:
     """Which of the clips have all these features."""
-    return _known(clips)[:, columns].all(axis=1)
+    return np.all(_known(clips)[:, columns], axis=1)
 
 
 def _known(clips: Sequence[Features]) -> BoolArray:

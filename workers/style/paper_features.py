@@ -36,7 +36,7 @@ def hip_distances(motion: Motion) -> Named:
 
 def limb_spread(motion: Motion) -> Named:
     """Shape: hand-to-hand, foot-to-foot and crosswise distances (equation 3)."""
-    spans = {
+    spans: dict[str, list[tuple[str, ...]]] = {
         "hand to hand": [both("wrist")],
         "foot to foot": [both("ankle")],
         "hand to opposite foot": [("right_wrist", "left_ankle"), ("left_wrist", "right_ankle")],
