@@ -1,6 +1,5 @@
 """The music recipes' accuracy, through the command line. `--starter` only rebuilds the starter model."""
 
-import csv
 import json
 import shutil
 import sys
@@ -19,28 +18,15 @@ CREDITS = (
 )
 
 
-def songs_folder(more: str) -> Path:
-    """The ballroom songs, `more` songs and the test hall. Rendered songs are for training only."""
-    folder = scratch() / "songs"
-    for source, target in {
-        "music": "",
-        more: "",
-        "rooms/test": "test room",
-        "crowds/test": "test crowd",
-    }.items():
+def songs_folder(*songs: str) -> Path:
+    """Those folders of the samples, and the test hall."""
+    folder, hall = scratch() / "songs", {"rooms/test": "test room", "crowds/test": "test crowd"}
+    for source, target in (dict.fromkeys(songs, "") | hall).items():
         shutil.copytree(
             SAMPLES / source, folder / target, dirs_exist_ok=True, ignore=shutil.ignore_patterns("*.csv")
         )
         for made in (folder, *folder.iterdir()):
             made.chmod(0o755)  # the samples may be read-only
-    if more != "music_rendered":
-        return folder
-    with (
-        (SAMPLES / "music_rendered" / "manifest.csv").open() as given,
-        (folder / "manifest.csv").open("w") as manifest,
-    ):
-        rows = [(row["file"], row["song"], "training") for row in csv.DictReader(given)]
-        csv.writer(manifest).writerows([("file", "song", "use"), *rows])
     return folder
 
 
@@ -72,19 +58,16 @@ def false_alarms(product: Product) -> None:
 
 
 def main() -> None:
-    product, is_starter = Product(), "--starter" in sys.argv
-    product.json(
-        "import_clips", songs_folder("music_social" if is_starter else "music_rendered"), "--dataset", DATASET
-    )
-    if is_starter:
-        product.json("train_model", cross_validate(product, training_only=False))
+    product = Product()
+    if "--starter" in sys.argv:
+        product.json("import_clips", songs_folder("music", "music_social"), "--dataset", DATASET)
+        product.json("train_model", cross_validate(product))
         print(product.command("build_starter", DATASET, *(f"--credit={each}" for each in CREDITS)).stdout)
         return
+    product.json("import_clips", songs_folder("music"), "--dataset", DATASET)
     for dances in ("paper", "all"):
-        for training_only in (False, True):
-            number = cross_validate(product, dances=dances, training_only=training_only)
-            print("Sweep:", run(product, "thresholds", run=number), flush=True)
-        cross_validate(product, recipe="paper", dances=dances, training_only=False)
+        print("Sweep:", run(product, "thresholds", run=cross_validate(product, dances=dances)), flush=True)
+        cross_validate(product, recipe="paper", dances=dances)
     false_alarms(product)
 
 
