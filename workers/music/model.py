@@ -133,12 +133,13 @@ class MusicModel:
         dances = [Dance.from_json(fields) for fields in description["dances"]]
         if description["format"] == 1:
             dances = list(map(without_assumed_metre, dances))
+        own: dict[str, Any] = {name: arrays[name] for name in _ARRAYS}
         labels, is_earlier = description["labels"], description["format"] < 3
         return cls(
             Ear.from_arrays(arrays),
             labels,
             dances,
-            **{name: arrays[name] for name in _ARRAYS},
+            **own,
             sketch=Sketch(arrays["means"], arrays["scatter"]),
             partners=np.zeros((len(labels),) * 2, bool) if is_earlier else np.array(description["partners"]),
             other_music=np.zeros_like(arrays["priors"][0]) if is_earlier else arrays["other_music"],
