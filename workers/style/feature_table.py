@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache
+from itertools import compress
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from workers.motion.motion import Motion, cuts_within
 from workers.names import field_name
 from workers.style.body import RATE
 from workers.style.default_recipe import DefaultRecipe
-from workers.style.descriptors import WINDOW, describe, feature_qualities
+from workers.style.descriptors import FIRST_VERSION, WINDOW, describe, feature_qualities, width
 from workers.style.laban import MEASURES, STROKE, profile
 from workers.style.paper_recipe import PaperRecipe
 from workers.style.visibility import window_stops
@@ -69,7 +70,8 @@ def features(clip: Motion, dimensions: int | None = None, body: str = "all") -> 
 
     A window lasts 2 s, and one starts about every second. The columns are its times, the Laban measures in
     torso lengths and seconds, and what the classifier learns from. `dimensions=2` sees a 3D clip flat,
-    and `body` may be "legs", "arms" or "trunk". A column that needs a joint which is not seen is NaN.
+    and `body` may be "legs", "arms" or "trunk". A column that needs a joint which is not seen is NaN,
+    or is left out, as those of feet and hands are.
     """
     return feature_table(clip, DefaultRecipe(dimensions or clip.dimensions, body))[1]
 
@@ -93,6 +95,10 @@ def feature_table(clip: Motion, recipe: StyleRecipe) -> tuple[Columns, Columns]:
         stops = window_stops(starts, body.cuts, len(seen))
         rows = np.column_stack([starts / RATE, stops / RATE, measures, described])
         whole = np.r_[0, clip.seconds, profile(points, seen, body.cuts), described.mean(axis=0)]
+        # Most skeletons have no feet or hands, and their tables should not be full of holes.
+        kept = np.isfinite(whole)
+        kept[: len(TIMES) + len(MEASURES) + width(recipe.dimensions, FIRST_VERSION)] = True
+        names, rows, whole = list(compress(names, kept)), rows[:, kept], whole[kept]
     return dict(zip(names, whole[:, None], strict=True)), dict(zip(names, rows.T, strict=True))
 
 
