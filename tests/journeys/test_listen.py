@@ -24,6 +24,7 @@ from workers.music.spectrum import spectrogram
 from workers.music.synthetic import synthetic_song
 
 PHONE = {"width": 390, "height": 800}
+ON_THE_BEAT = "#count:not([data-shown=nothing])"
 LISTEN_IN_THE_BROWSER = """async ([endpoint, rate, encoded]) => {
   const { Resampler } = await import("/static/js/listen/resampler.js");
   const { Listener, unpacked } = await import("/static/js/listen/listener.js");
@@ -154,7 +155,7 @@ def test_it_listens_offline_and_the_feedback_arrives_once(school, microphone):
         page.reload()
         page.locator("#listen").click()
         expect(page.get_by_role("heading", level=1)).to_have_text("Samba")
-        expect(page.locator("[data-shown=count] b")).to_have_text(["1a", "2"])
+        expect(page.locator(f"{ON_THE_BEAT} b")).to_have_text(["1a", "2"])
         page.get_by_role("button", name="Wrong").click()
         expect(page.locator("#count")).to_be_hidden()
         page.get_by_role("button", name="Rumba").click()
@@ -267,9 +268,9 @@ def test_firefox_agrees_with_the_server_and_listens_offline(school, tmp_path):
         school.stop()
         try:
             firefox.get(firefox.current_url)  # its refresh() would go round the service worker
-            firefox.play(music)
             firefox.find_element("id", "listen").click()
-            shown = "() => document.querySelector('section:has([data-shown=count]) h1')?.textContent"
+            firefox.play(music)
+            shown = f"() => document.querySelector('section:has({ON_THE_BEAT}) h1')?.textContent"
             wait_for(lambda: firefox.evaluate(shown) == "Samba", poll=0.3)
         finally:
             school.serve()
