@@ -42,7 +42,8 @@ def music_report(run: Run, result: MusicResult) -> Report:
         notes=list(result.notes()),
         actions=actions | {"Sweep its thresholds": sweep},
         links=links,
-        plots=with_test_clips(result.plots(), run),
+        plots=with_test_clips(plots := result.plots(), run),
+        featured=None if result.numbers["variants"] else len(plots),  # a study is read from its table
         tables=[
             *([variants_table(result.numbers)] if result.numbers["variants"] else []),
             trials_table(trials),

@@ -38,7 +38,8 @@ def style_report(run: Run, result: StyleResult) -> Report:
         scores=result.scores(),
         actions=actions,
         links=links,
-        plots=with_test_clips(result.plots(), run),
+        plots=with_test_clips(plots := result.plots(), run),
+        featured=len(plots) - 1,  # all but the accuracy of each fold
         tables=[
             class_table(
                 result.classes, result.numbers["scores"]["per_class"], f"{result.sample.noun.capitalize()}s"

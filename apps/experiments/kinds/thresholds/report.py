@@ -51,7 +51,7 @@ def sweep_report(run: Run) -> Report:
             "Coverage": f"{point['coverage']:.1%}",
             "Calibration error": f"{result['reliability'][-1]['calibration_error']:.1%}",
         },
-        notes=[
+        background=[
             f"Each point is scored on {groups} that did not choose its thresholds. Accuracy is "
             "over all the answers given, so common classes count for more.",
             "Prefer one threshold: one per class fits these data better, but often does worse later.",
