@@ -37,7 +37,7 @@ def field_report(figures: FieldFigures, period: str) -> Report:
             "Feedback": f"{total.verdicts:,}",
         }
         | {name: f"{share:.1%}" for name, share in shares.items() if share is not None},
-        notes=[
+        background=[
             "Accuracy is over answers with feedback, by the reviewer's label where there is one. People may "
             "report mistakes more readily than right answers.",
             "Coverage is the share of songs and dances that got an answer rather than “not sure”.",

@@ -118,6 +118,6 @@ def test_a_viewer_is_offered_nothing_that_would_be_refused(run, owner, monkeypat
     assert not refused, "\n".join(sorted(refused))
     reached = [*finished, waiting, cancelled, unsettled, things["clips"], things["models"]]
     assert {each.get_absolute_url() for each in reached} <= pages.keys()
-    assert not [address for address, html in pages.items() if "New run" in html]
+    assert not [address for address, html in pages.items() if re.search("New run|Review feedback", html)]
     assert "how many frames a second?" in pages[unsettled.get_absolute_url()]
     assert not [address for address, html in pages.items() if re.search(r"[\s(“]--[a-z]+\b[^:]", html)]

@@ -34,7 +34,8 @@ def make_folds(sample: Sample, hold_out: Sequence[str] = (), *, count: int = 5, 
     """
     classes = sample.truth
     if len(sample.classes) < 2:
-        raise InputError("The clips have fewer than two labels; label clips of at least two classes.")
+        those = f"{sample.noun}s"
+        raise InputError(f"The {those} have fewer than two labels; label {those} of at least two classes.")
     if count < 2:
         raise InputError("Cross-validation needs at least two folds; raise the number of folds.")
     by_field = groupings(sample, hold_out)

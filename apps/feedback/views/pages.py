@@ -11,7 +11,7 @@ from apps.accounts.sign_in import sign_in_path
 from apps.feedback import labellers
 from apps.feedback.field_report import field_report
 from apps.feedback.forms import FieldForm, LabellerForm
-from apps.feedback.models import Retraining
+from apps.feedback.models import Retraining, reviewable_models
 from apps.feedback.predictions import give_verdict
 from apps.feedback.retraining_report import retraining_report
 from apps.feedback.workflows import copy_starter, create_retraining
@@ -32,7 +32,11 @@ def field(request: SignedInRequest) -> HttpResponse:
         header = ["By", "Name", *(column.title for column in report.tables[0].columns[1:])]
         rows = [[table.key, *row] for table in report.tables for row in table.rows]
         return download(csv_bytes([header, *rows]), "field.csv")
-    context = {"form": form, "report": report if figures.total.tries else None}
+    context = {
+        "form": form,
+        "report": report if figures.total.tries else None,
+        "can_review": reviewable_models(request.user).exists(),
+    }
     return render(request, "feedback/field.html", context)
 
 
