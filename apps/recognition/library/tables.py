@@ -80,8 +80,9 @@ def judge_again(library: Library, model: TrainedModel, fps: float | None, dances
     library.stage_from = library.stage_until = 0
     library.save()
     library.steps.all().delete()
+    delete_details(library)
     blank = LibraryRow()
-    cleared = {name: getattr(blank, name) for name in [*JUDGED_FIELDS, *SETTLED_FIELDS, "prediction"]}
+    cleared = {name: getattr(blank, name) for name in [*JUDGED_FIELDS, *SETTLED_FIELDS]}
     library.rows.exclude(stored_name="").update(**cleared)
     lifecycle.start(library)
 
@@ -170,9 +171,14 @@ def delete_library(library: Library) -> None:
         raise InputError(
             "Its files are still being copied into a dataset; delete the table when that is done."
         )
+    delete_details(library)
+    lifecycle.delete(library)
+
+
+def delete_details(library: Library) -> None:
+    """The results that `prediction_of` made. Each has a copy of its file."""
     for prediction in Prediction.objects.filter(pk__in=library.rows.values("prediction")):
         lifecycle.delete(prediction)
-    lifecycle.delete(library)
 
 
 @receiver(pre_delete, sender=Library)

@@ -51,7 +51,8 @@ class TagLibrary(Workflow[Library]):
     queue = Queue.IMPORTS
 
     def plan(self) -> Plan:
-        (survey,) = yield Stage("Looking through the files", [Call(self.survey)], until=0.02)
+        earlier = self.job.result  # of a table that is judged again
+        (survey,) = yield Stage("Looking through the files", [Call(self.survey)], until=0.02, preview=earlier)
         calls = [Call(self.judge, numbers=batch) for batch in survey["batches"]]
         failed = sum((yield Stage("Judging each file", calls, until=1, preview=survey["counts"])))
         return survey["counts"] | {"failed": failed}

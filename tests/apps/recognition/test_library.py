@@ -124,6 +124,18 @@ def test_judging_again_keeps_corrections_and_a_correction_counts_the_tempo_its_o
     assert (refused.status_code, "tarantella" in refused.text) == (400, True)
 
 
+def test_judging_again_still_lists_what_was_left_out_and_leaves_no_song_behind(api, pages):
+    library = tagged(api, {"a.wav": song_file("samba"), "cover.jpg": b"JFIF"})
+    page, before = Library.objects.get().get_absolute_url(), api.get(library).json()["result"]
+    pages.post(f"{page}1/details/")
+    assert Prediction.objects.get().keeps_file
+    pages.post(page)
+    work()
+    after = api.get(library).json()["result"]
+    pages.post(f"{page}delete/")
+    assert (after, before["left_out"], list(storage.walk("jobs"))) == (before, 1, [])
+
+
 def test_a_folder_of_motion_asks_for_a_missing_rate_and_plays(api, pages):
     np.save(bare := io.BytesIO(), synthetic_dance("Sway", 0, 0, seconds=4).positions)
     library = tagged(
