@@ -3,7 +3,7 @@ import { Resampler } from "./resampler.js";
 // These three are made for calls, and take music for the noise that they should remove.
 const UNPROCESSED = { echoCancellation: false, noiseSuppression: false, autoGainControl: false };
 const PATIENCE_MS = 4000;
-const LEAST_DELAY_SECONDS = 0.02; // browsers report less than a microphone takes, or nothing
+const LEAST_DELAY_SECONDS = 0.04; // browsers report less than a microphone takes, or nothing
 const CLOCK_BLOCKS = 24;
 
 /**
