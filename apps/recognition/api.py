@@ -14,7 +14,7 @@ from apps.experiments.models import BULKY_FIELDS, Run
 from apps.jobs.api import JOB_FIELDS, JobSerializer, JobViewSet
 from apps.recognition.models import ModelVersion, Prediction, TrainedModel, Training
 from apps.recognition.operating_points import finished_sweeps, set_operating_point, set_threshold
-from apps.recognition.predicting import predict, split_dances
+from apps.recognition.predicting import predict
 from apps.recognition.reports import track_list
 from apps.recognition.training import create_training
 from apps.recognition.versions import (
@@ -195,9 +195,6 @@ class JudgingSerializer(serializers.Serializer):
         default=list,
         help_text="The dances played tonight, repeated or between commas. Default: all of the model's.",
     )
-
-    def validate_dances(self, given: list[str]) -> list[str]:
-        return split_dances(given)
 
 
 class PredictionRequestSerializer(JudgingSerializer):

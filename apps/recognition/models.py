@@ -1,4 +1,5 @@
 import secrets
+from collections.abc import Iterable
 from copy import copy
 from functools import cached_property
 from typing import Any, Self
@@ -113,6 +114,13 @@ class ModelVersion(models.Model):
         """Each class as people write it, by its label."""
         labels = self.card["classes"]
         return dict(zip(labels, self.card["names"] or map(spoken, labels), strict=True))
+
+    def split_dances(self, given: Iterable[str]) -> list[str]:
+        """Each text is one of its labels, which may have a comma, or else names between commas."""
+        parts = (
+            [text] if text in self.card["classes"] else map(str.strip, text.split(",")) for text in given
+        )
+        return [name for names in parts for name in names if name]
 
     def name_of(self, label: str) -> str:
         return self.names.get(label) or spoken(label)

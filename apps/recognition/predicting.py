@@ -82,20 +82,16 @@ def predict(
     return prediction
 
 
-def split_dances(given: Sequence[str]) -> list[str]:
-    return [name.strip() for names in given for name in names.split(",") if name.strip()]
-
-
 def checked_dances(
     owner: User, model: TrainedModel | None, dances: Sequence[str], *, own_model: bool = False
 ) -> list[str]:
     """Tonight's dances, if the model that would hear music knows them all. Motion has no use for them."""
-    if not dances or (model and model.medium != Medium.AUDIO):
+    if not any(dances) or (model and model.medium != Medium.AUDIO):
         return []
     model = model or model_for(owner, Medium.AUDIO, own_model=own_model)
     assert model.champion
-    loaded(model.champion).only(dances)
-    return list(dances)
+    loaded(model.champion).only(names := model.champion.split_dances(dances))
+    return names
 
 
 def predict_again(

@@ -126,6 +126,11 @@ def usable_models(user: User) -> QuerySet[TrainedModel]:
     return models.select_related("champion", "owner").defer("champion__weights")
 
 
+def still_usable(user: User, version: ModelVersion | None) -> TrainedModel | None:
+    """The model of an earlier result, unless it has been deleted or is no longer shared with them."""
+    return usable_models(user).filter(pk=version.model_id).first() if version else None
+
+
 def called(name: str, models: Iterable[TrainedModel]) -> list[TrainedModel]:
     """Those of this name in any letter case, the exact spelling first. SQLite would fold only ASCII."""
     name = clean(name)

@@ -26,6 +26,7 @@ from apps.jobs.models import Status
 from apps.recognition.library.workflow import JUDGED_FIELDS, SETTLED_FIELDS, TagLibrary
 from apps.recognition.models import Library, LibraryRow, Prediction, TrainedModel
 from apps.recognition.predicting import checked_dances, predict
+from apps.recognition.versions import still_usable
 from dancesite.downloads import csv_bytes
 from workers.errors import InputError
 from workers.motion.reading import Corrections
@@ -112,11 +113,15 @@ def prediction_of(row: LibraryRow) -> Prediction:
     library = row.library
     if row.prediction:
         return row.prediction
-    if not (library.version and row.stored_name):
-        raise InputError("The model has been deleted, or the file was not kept; classify the file by itself.")
+    if not (model := still_usable(library.owner, library.version)):
+        raise InputError(
+            "The model has been deleted or is no longer shared; judge the files again with another."
+        )
+    if not row.stored_name:
+        raise InputError("The file was not kept; classify it by itself.")
     with default_storage.open(row.stored_name) as stored:
         file = File(stored.file, PurePosixPath(stored_path(row)).name)
-        row.prediction = predict(library.owner, file, library.version.model, row.fps, True, library.dances)
+        row.prediction = predict(library.owner, file, model, row.fps, True, library.dances)
     row.save(update_fields=["prediction"])
     return row.prediction
 

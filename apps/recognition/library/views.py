@@ -20,7 +20,7 @@ from apps.recognition.forms import ClassifyForm
 from apps.recognition.judging import NO_RATE
 from apps.recognition.library import exports, tables
 from apps.recognition.models import Library, LibraryRow
-from apps.recognition.versions import usable_models
+from apps.recognition.versions import still_usable, usable_models
 from apps.recognition.views.predictions import asked_model, tonight
 from dancesite import storage
 from dancesite.downloads import download, stored_file
@@ -52,7 +52,7 @@ def fetch_row(request: HttpRequest, pk: int, number: int) -> LibraryRow:
 def library(request: SignedInRequest, pk: int) -> HttpResponse:
     """Posting to it judges the same files again."""
     library = fetch_library(request, pk)
-    model = library.version.model if library.version else None
+    model = still_usable(request.user, library.version)
     models = usable_models(request.user).filter(medium=library.medium)
     data = request.POST if request.method == "POST" else None
     form = ClassifyForm(models, data, initial={"model": model, "fps": library.fps}).for_judging_again()

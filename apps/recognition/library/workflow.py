@@ -145,8 +145,10 @@ class TagLibrary(Workflow[Library]):
                     row.seconds = clips[0].seconds
                     if not job.local_path:
                         storage.write_bytes(row.stored_clip, clips[0].stored)
-        except (OSError, DatabaseError):
-            raise  # our disk or database, not their file: the job can be retried
+        except (OSError, DatabaseError) as error:
+            if not (job.local_path and isinstance(error, PermissionError | FileNotFoundError)):
+                raise  # our disk or database, not their file: the job can be retried
+            row.message = f"The file could not be opened ({error.strerror})."
         except Exception as error:
             row.message = explain(error, entry)
         else:

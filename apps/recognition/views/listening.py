@@ -90,9 +90,7 @@ class Listen(APIView):
 
     def dances(self, version: ModelVersion) -> list[str]:
         """Tonight's: those that the address names, or else those that were ticked for the published link."""
-        labels, names = version.card["classes"], list[str]()
-        for given in self.request.GET.getlist("dances"):
-            names += [given] if given in labels else filter(str.strip, given.split(","))
+        labels, names = version.card["classes"], version.split_dances(self.request.GET.getlist("dances"))
         return names or [label for label in version.model.tonight if self.kwargs and label in labels]
 
     @method_decorator([conditional_page, cache_control(private=True, no_cache=True)])

@@ -29,7 +29,7 @@ from apps.recognition.methods import METHODS, loaded
 from apps.recognition.models import Prediction, TrainedModel
 from apps.recognition.predicting import predict, predict_again
 from apps.recognition.reports import track_list
-from apps.recognition.versions import model_for, usable_models
+from apps.recognition.versions import model_for, still_usable, usable_models
 from apps.recognition.workflows import web_copy_of
 from dancesite import storage
 from dancesite.downloads import download, stored_file
@@ -102,7 +102,7 @@ def send(owner: User, file: list[File], keep_audio: bool, **choices: Any) -> Job
 def prediction(request: SignedInRequest, pk: int) -> HttpResponse:
     """Posting to it judges the same file again."""
     prediction = fetch_prediction(request, pk)
-    model = prediction.version.model if prediction.version else None
+    model = still_usable(request.user, prediction.version)
     initial = {"model": model, "fps": prediction.corrections.get("fps")}
     models = usable_models(request.user).filter(medium=prediction.medium)
     form = ClassifyForm(models, request.POST or None, initial=initial).for_judging_again()

@@ -5,6 +5,8 @@ import io
 import json
 import sys
 import zipfile
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,13 +17,16 @@ from apps.datasets.models import Dataset, UploadedFile
 from apps.feedback.models import Feedback
 from apps.jobs.foreground import perform_here
 from apps.recognition.models import Library, Prediction
+from apps.recognition.versions import add_by_name
 from dancesite import storage
 from tests.support.app import import_files, work
 from tests.support.files import dance_file, write_files
 from tests.support.songs import song_file, song_files
 from workers.audio.sound import Sound, sound_to_wav
+from workers.model_files import STARTERS, starter_card
 from workers.motion.exports import csv_lines
 from workers.motion.synthetic import synthetic_dance
+from workers.music.model import MusicModel
 from workers.music.synthetic import synthetic_song
 
 FROM_A_MAC = "Ball/Disc\u30001/Cafe\u0301.wav"
@@ -56,6 +61,14 @@ def tagged(api, files, **options):
 
 def rows_of(api, library):
     return {row["file"]: row for row in api.get(f"{library}rows/").json()["results"]}
+
+
+def model_of(user, waltz="waltz"):
+    """The starter as theirs, with this label for its waltz."""
+    model = MusicModel.from_bytes(STARTERS["audio"].read_bytes())
+    labels = [waltz if label == "waltz" else label for label in model.labels]
+    weights, card = replace(model, labels=labels).to_bytes(), replace(starter_card("audio"), classes=labels)
+    return add_by_name(user, "Ours", "audio", weights, card).model
 
 
 def read_csv(content):
@@ -136,6 +149,27 @@ def test_judging_again_still_lists_what_was_left_out_and_leaves_no_song_behind(a
     assert (after, before["left_out"], list(storage.walk("jobs"))) == (before, 1, [])
 
 
+def test_a_ticked_label_may_have_a_comma(api, owner):
+    model, ticked = model_of(owner, "Waltz, slow"), ["Waltz, slow", "samba, jive"]
+    library = tagged(api, {"a.wav": song_file("waltz")}, model=model.pk, dances=ticked)
+    assert api.get(library).json()["dances"] == ["Waltz, slow", "samba", "jive"]
+
+
+def test_a_model_that_is_no_longer_shared_judges_nothing_more(api, pages, owner, django_user_model):
+    model = model_of(django_user_model.objects.create(username="teacher"))
+    model.viewers.add(owner)
+    tagged(api, {"a.wav": song_file("waltz"), "b.wav": song_file("jive")}, model=model.pk)
+    page = Library.objects.get().get_absolute_url()
+    details = pages.post(f"{page}1/details/").url
+    model.viewers.clear()
+    for address in (f"{page}2/details/", details, page):
+        pages.post(address, {"fps": ""})
+    assert (Prediction.objects.filter(version__model=model).count(), Library.objects.get().is_done) == (
+        1,
+        True,
+    )
+
+
 def test_a_folder_of_motion_asks_for_a_missing_rate_and_plays(api, pages):
     np.save(bare := io.BytesIO(), synthetic_dance("Sway", 0, 0, seconds=4).positions)
     library = tagged(
@@ -173,6 +207,22 @@ def test_the_command_tags_a_folder_and_writes_over_nothing(owner, tmp_path, monk
     assert (music / "Lists/Waltz 2.m3u8").read_text().splitlines()[-1] == f"../{FROM_A_MAC}"
     assert all((music / path).read_bytes() == content for path, content in given.items())
     assert not [*Library.objects.all(), *storage.walk("jobs")]
+
+
+def test_the_command_carries_on_past_a_file_that_it_may_not_read(owner, tmp_path, monkeypatch):
+    def open_unless_locked(path, *arguments, open_file=Path.open, **options):
+        if path.name == "locked.wav":
+            raise PermissionError(13, "Permission denied")
+        return open_file(path, *arguments, **options)
+
+    monkeypatch.setattr("apps.recognition.management.commands.predict.run_in_foreground", perform_here)
+    write_files(tmp_path, {"Ball/locked.wav": song_file("jive"), "Ball/open.wav": song_file("waltz")})
+    monkeypatch.setattr(Path, "open", open_unless_locked)
+    with pytest.raises(CommandError, match=r"locked\.wav: .*Permission denied"):
+        call_command(
+            "predict", tmp_path / "Ball", user="owner", dances=ONLY, stdout=(printed := io.StringIO())
+        )
+    assert "open.wav: Waltz" in printed.getvalue()
 
 
 def test_a_set_has_a_track_list_and_no_dance_of_its_own(api, pages):

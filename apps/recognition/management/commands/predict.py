@@ -15,7 +15,7 @@ from apps.recognition.judging import NO_RATE, judge_each
 from apps.recognition.library.exports import playlists, table_file
 from apps.recognition.library.tables import draft_library, holds_several
 from apps.recognition.models import LibraryRow, TrainedModel
-from apps.recognition.predicting import checked_dances, split_dances
+from apps.recognition.predicting import checked_dances
 from apps.recognition.reports import track_files
 from apps.recognition.versions import find_model, starter_for
 from dancesite import command
@@ -111,9 +111,7 @@ class Command(command.Command):
     def handle(self, files: list[Path], fps: float | None, output: Path | None, **options: Any) -> None:
         user = acting_user(options["user"])
         model = find_model(user, options["model"]) if options["model"] else None
-        judge = Judge(
-            user, model, fps, checked_dances(user, model, split_dances([options["dances"]])), output
-        )
+        judge = Judge(user, model, fps, checked_dances(user, model, [options["dances"]]), output)
         if output:
             output.mkdir(parents=True, exist_ok=True)
         for path in files:
