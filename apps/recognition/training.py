@@ -1,6 +1,7 @@
 """How a run becomes a model: the request, and the job."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import orjson
@@ -23,6 +24,7 @@ from workers.model_files import Model
 from workers.style.default_recipe import has_guessed_depth
 from workers.style.model import StyleModel
 from workers.style.training import Layout, TrainingSet, calibrated, fit_heads, survey, try_heads
+from workers.types import ignore_progress
 
 
 @register
@@ -63,9 +65,14 @@ class Train(Workflow[Training]):
         """Cache the features that the run did not, and note the clips that have a tracker's depth."""
         run = self.job.run
         clips, positions = RunClips(run), range(batch, len(run.clips), FEATURE_BATCHES)
-        unusable = clips.cache(positions, style_record.recipes_to_train(run), self.progress)
-        contents = [clips.records[position].content for position in positions if position not in unusable]
-        guessed = [content for content in contents if has_guessed_depth(clips.read(content))]
+        clips.read, recipes = lru_cache(maxsize=1)(clips.read), style_record.recipes_to_train(run)
+        unusable, guessed = {}, []
+        for done, position in enumerate(positions, start=1):
+            content = clips.records[position].content
+            unusable |= clips.cache([position], recipes, ignore_progress)
+            if position not in unusable and has_guessed_depth(clips.read(content)):
+                guessed.append(content)
+            self.progress(done / len(positions))
         return {"unusable": list(unusable.items()), "guessed_depth": guessed}
 
     def survey(self, unusable: list[Any], dimensions: int) -> dict[str, Any]:

@@ -4,6 +4,7 @@
 `calibrated` sets their limits from those tests alone.
 """
 
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -32,8 +33,10 @@ EVERYDAY_SHARE = 0.02
 """The most of the held-out dances that each of the two limits turns away."""
 NEVER_STRANGE, NEVER_EVERYDAY = 2.4, 1.0
 """The lowest limits. Clips that are all very alike would otherwise set them absurdly tight."""
-ENOUGH_TESTED = 400
+ENOUGH_TESTED = 250
 """Clips. Further folds would hardly move the limits."""
+ENOUGH_VIEWS = 3600
+"""Clips times simulated cameras. On AIST++, more add nothing, and a third fewer cost 2 points."""
 
 T = TypeVar("T")
 
@@ -120,7 +123,10 @@ class TrainingSet:
 
 def recipes_for(recipe: DefaultRecipe, clips: int) -> list[DefaultRecipe]:
     """Those whose features a model needs: its run's, and a flat one for video."""
-    return [recipe] if recipe.dimensions == 2 else [recipe, replace(recipe, dimensions=2)]
+    if recipe.dimensions == 2:
+        return [recipe]
+    cameras = min(math.ceil(ENOUGH_VIEWS / clips), recipe.cameras)
+    return [recipe, replace(recipe, dimensions=2, cameras=cameras)]
 
 
 def train_model(training: TrainingSet, *, guessed_depth: bool = False) -> StyleModel:

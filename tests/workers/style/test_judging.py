@@ -12,9 +12,10 @@ from workers.model_files import ModelFile
 from workers.motion.reading import read_motions
 from workers.motion.skeletons import COCO
 from workers.motion.synthetic import STYLES, synthetic_dance
-from workers.style import laban, training
+from workers.style import laban, retraining, training
 from workers.style.body import standard_body
 from workers.style.default_recipe import DefaultRecipe, sharpened
+from workers.style.descriptors import FIRST_VERSION, width
 from workers.style.judging import judge
 from workers.style.model import StyleModel
 from workers.style.visibility import only_part
@@ -72,6 +73,27 @@ def test_each_kind_of_recording_is_answered(model, motion, dimensions):
 def test_a_part_of_the_body_is_judged_by_a_head_of_its_own(model, part):
     judgement = judge(model, only_part(DANCE, part))
     assert (judgement.label, judgement.answered) == ("Sway", True)
+
+
+def test_a_clip_of_one_second_has_a_timeline_of_one_second(model):
+    judgement = judge(model, replace(DANCE, positions=DANCE.positions[:30]))
+    assert [(entry["start"], entry["end"]) for entry in judgement.details["timeline"]] == [(0, 1)]
+
+
+def test_a_model_learns_from_clips_that_show_only_legs_and_judges_a_whole_body_by_them():
+    motions, labels = dances(4)
+    legs = trained([only_part(motion, "legs") for motion in motions], labels)
+    assert [judge(legs, each).label for each in (only_part(DANCE, "legs"), DANCE)] == ["Sway", "Sway"]
+
+
+def test_feedback_on_the_first_features_teaches_a_model_of_later_ones(model):
+    first = replace(model, feature_version=FIRST_VERSION)
+    stored = np.array([retraining.summary_of(first, synthetic_dance(name, 2, 20)).ravel() for name in KNOWN])
+    assert stored.shape[1] == retraining.WINDOWS * (width(2, FIRST_VERSION) + width(3, FIRST_VERSION))
+    flat = replace(model, heads=[head for head in model.heads if head.dimensions == 2])
+    for target in (model, flat):
+        chances = retraining.StyleLearner().probabilities(target, retraining.translate(stored, first, target))
+        assert chances.argmax(axis=1).tolist() == [0, 1, 2]
 
 
 def test_a_model_of_the_legs_ignores_the_arms_and_says_when_it_sees_no_legs():
