@@ -123,8 +123,9 @@ def learn_spaces(taught: Sequence[Lesson], without: Collection[str] = ()) -> lis
             offsets = (means - means.mean(axis=0))[:, kept]
             weights = solve(scatter[np.ix_(kept, kept)].astype(float), offsets.T, assume_a="pos")
             sizes, turn = np.linalg.eigh(offsets @ weights)
-            axes = (weights @ turn[:, 1:] / np.sqrt(sizes[1:])).T.astype(np.float32)
-            spaces.append(EverydaySpace(dimensions, columns, axes, means[is_everyday].mean(axis=0)[kept]))
+            axes = (weights @ turn[:, 1:] / np.sqrt(sizes[1:])).T.astype(np.float16).astype(np.float32)
+            kinds = means[is_everyday][:, kept] @ axes.T
+            spaces.append(EverydaySpace(dimensions, columns, axes, np.vstack([kinds.mean(axis=0), kinds])))
     return spaces
 
 

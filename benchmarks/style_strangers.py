@@ -205,7 +205,7 @@ def unknown() -> None:
             clips = training_set(fold.train[np.isin(truth[fold.train], learnt)], [dimensions])
             fullest = training.survey(clips, dimensions)[:1]
             tests = [training.try_heads(clips, dimensions, fullest, each) for each in clips.calibration_folds]
-            (head,) = training.calibrated(training.fit_heads(clips, dimensions, fullest), tests)
+            (head,) = training.calibrated(clips, training.fit_heads(clips, dimensions, fullest), tests)
             own += [excess(head, seen[clip]["windows"]) for clip in fold.test if truth[clip] in learnt]
             strangers = random.permutation(np.flatnonzero(~np.isin(truth, learnt)))[:100]
             others += [excess(head, seen[clip]["windows"]) for clip in strangers]

@@ -98,7 +98,7 @@ class Train(Workflow[Training]):
             tests = [
                 orjson.loads(storage.read_bytes(f"{folder}/tests{dimensions}-{n}")) for n in range(folds)
             ]
-            heads += calibrated(part.heads, tests)
+            heads += calibrated(training, part.heads, tests)
         learnt, lengths = training.sample, {clip["content"]: clip["seconds"] for clip in run.clips}
         model = StyleModel(
             learnt.classes, heads, not set(guessed_depth).isdisjoint(learnt.contents), training.body

@@ -28,25 +28,26 @@ class EverydaySpace:
     columns: IntArray
     axes: FloatArray
     """Shape (axes, columns). Along each, the windows of one style or kind have a deviation of 1."""
-    centre: FloatArray
-    """The mean features of everyday movement."""
+    places: FloatArray
+    """Shape (places, axes): everyday movement as a whole, and then each kind of it."""
 
     def drift(self, windows: FloatArray, discriminant: Discriminant, style: int) -> float:
-        """0 at the style's mean, and about 1 where few of its clips reach."""
-        way, gone = self._way_and_gone(windows, discriminant, style)
-        return gone / max(LEAST_DEVIATIONS, LEAST_SHARE * way)
+        """Towards any of the places. 0 at the style's mean, and about 1 where few of its clips reach."""
+        ways, gone = self._ways_and_gone(windows, discriminant, style)
+        return float(np.max(gone / np.maximum(LEAST_DEVIATIONS, LEAST_SHARE * ways)))
 
     def share_of_the_way(self, windows: FloatArray, discriminant: Discriminant, style: int) -> float:
-        way, gone = self._way_and_gone(windows, discriminant, style)
-        return gone / way
+        """To everyday movement as a whole."""
+        ways, gone = self._ways_and_gone(windows, discriminant, style)
+        return float(gone[0] / ways[0])
 
-    def _way_and_gone(
+    def _ways_and_gone(
         self, windows: FloatArray, discriminant: Discriminant, style: int
-    ) -> tuple[float, float]:
-        start = discriminant.means[style, np.searchsorted(discriminant.columns, self.columns)]
-        way, gone = (np.stack([self.centre, windows.mean(axis=0)[self.columns]]) - start) @ self.axes.T
-        length = float(np.linalg.norm(way)) + 1e-6
-        return length, float(gone @ way) / length
+    ) -> tuple[FloatArray, FloatArray]:
+        start = self.axes @ discriminant.means[style, np.searchsorted(discriminant.columns, self.columns)]
+        ways, gone = self.places - start, self.axes @ windows.mean(axis=0)[self.columns] - start
+        lengths = np.linalg.norm(ways, axis=1) + 1e-6
+        return lengths, ways @ gone / lengths
 
 
 def space_for(
@@ -64,7 +65,7 @@ def space_for(
 def spaces_to_bytes(spaces: Sequence[EverydaySpace]) -> bytes:
     arrays = {"dimensions": np.array([space.dimensions for space in spaces])}
     for n, space in enumerate(spaces):
-        arrays |= {f"columns{n}": space.columns, f"centre{n}": space.centre}
+        arrays |= {f"columns{n}": space.columns, f"places{n}": space.places}
         arrays[f"axes{n}"] = space.axes.astype(np.float16)
     return to_npz(arrays, compressed=True)
 
@@ -74,7 +75,7 @@ def _shipped() -> list[EverydaySpace]:
     arrays = from_npz(WEIGHTS.read_bytes())
     return [
         EverydaySpace(
-            dimensions, arrays[f"columns{n}"], arrays[f"axes{n}"].astype(np.float32), arrays[f"centre{n}"]
+            dimensions, arrays[f"columns{n}"], arrays[f"axes{n}"].astype(np.float32), arrays[f"places{n}"]
         )
         for n, dimensions in enumerate(arrays["dimensions"].tolist())
     ]

@@ -15,6 +15,7 @@ import numpy as np
 
 from workers.errors import InputError
 from workers.evaluation.design import Design, subset
+from workers.evaluation.fields import field_for
 from workers.evaluation.folds import Fold, groupings
 from workers.evaluation.recipe import Features, Recipe
 from workers.evaluation.sample import Sample
@@ -29,10 +30,12 @@ from workers.style.validation import StyleValidation
 from workers.types import FloatArray, IntArray, Progress, ignore_progress
 
 STRANGE_SHARE = 0.1
-EVERYDAY_SHARE = 0.02
+EVERYDAY_SHARE = 0.04
 """The most of the held-out dances that each of the two limits turns away."""
-NEVER_STRANGE, NEVER_EVERYDAY = 2.4, 1.0
-"""The lowest limits. Clips that are all very alike would otherwise set them absurdly tight."""
+NEVER_STRANGE, NEVER_EVERYDAY = 3.6, 1.0
+"""The lowest limits. Clips that are all very alike, such as one dancer's, would set them too tight for others."""
+ROOM_FOR_STRANGERS = 1.35
+"""Folds that share their dancers cannot show how far a new dancer drifts."""
 ENOUGH_TESTED = 250
 """Clips. Further folds would hardly move the limits."""
 ENOUGH_VIEWS = 3600
@@ -111,6 +114,13 @@ class TrainingSet:
         groups, *_ = groupings(sample, design.hold_out).values()
         return cls(sample, features, folds, groups, recipe.body)
 
+    @property
+    def holds_out_dancers(self) -> bool:
+        dancers = np.array(self.sample.fields.get(field_for("dancer", self.sample.fields), ()))
+        return len(dancers) > 0 and not any(
+            np.isin(dancers[f.test], dancers[f.train]).any() for f in self.folds
+        )
+
     @cached_property
     def calibration_folds(self) -> list[Fold]:
         """As few as test enough clips, each sharing as little as it can with those before it."""
@@ -135,7 +145,7 @@ def train_model(training: TrainingSet, *, guessed_depth: bool = False) -> StyleM
     for dimensions in sorted(training.features, reverse=True):
         layouts = survey(training, dimensions)
         tests = [try_heads(training, dimensions, layouts, fold) for fold in training.calibration_folds]
-        heads += calibrated(fit_heads(training, dimensions, layouts), tests)
+        heads += calibrated(training, fit_heads(training, dimensions, layouts), tests)
     return StyleModel(training.sample.classes, heads, guessed_depth, training.body)
 
 
@@ -200,10 +210,13 @@ def try_heads(
     return tests
 
 
-def calibrated(heads: Sequence[Head], by_fold: Sequence[Sequence[Sequence[Tested]]]) -> list[Head]:
+def calibrated(
+    training: TrainingSet, heads: Sequence[Head], by_fold: Sequence[Sequence[Sequence[Tested]]]
+) -> list[Head]:
     """With the limits that follow from `try_heads` on each fold."""
+    least_drift = NEVER_EVERYDAY * (1 if training.holds_out_dancers else ROOM_FOR_STRANGERS)
     return [
-        replace(head, limits=_limits([clip for fold in by_fold for clip in fold[number]]))
+        replace(head, limits=_limits([clip for fold in by_fold for clip in fold[number]], least_drift))
         for number, head in enumerate(heads)
     ]
 
@@ -249,7 +262,7 @@ def _as_filmed(clip: Features, number: int) -> FloatArray:
     )
 
 
-def _limits(tested: Sequence[Tested]) -> Limits:
+def _limits(tested: Sequence[Tested], least_drift: float) -> Limits:
     def passed_by(share: float, values: Sequence[float]) -> float:
         return float(np.quantile(values, 1 - share, method="higher"))
 
@@ -259,5 +272,5 @@ def _limits(tested: Sequence[Tested]) -> Limits:
     return Limits(
         calibrating_power(np.array(probabilities), np.array(truth)),
         max(passed_by(STRANGE_SHARE, [clip["strangeness"] for clip in tested]), NEVER_STRANGE),
-        max(passed_by(EVERYDAY_SHARE, [clip["drift"] for clip in tested]), NEVER_EVERYDAY),
+        max(passed_by(EVERYDAY_SHARE, [clip["drift"] for clip in tested]), least_drift),
     )
