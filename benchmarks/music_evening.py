@@ -15,7 +15,7 @@ from workers.evaluation.metrics import with_interval
 from workers.evaluation.recipe import Features
 from workers.evaluation.sample import Sample
 from workers.judgement import LEAST_CONFIDENCE
-from workers.music.dances import DANCES, share_music
+from workers.music.dances import DANCES, Dance, share_music
 from workers.music.default_recipe import DefaultRecipe, estimate, train_model
 from workers.music.listening import Answer, Reply, listen, main_answer, timeline
 from workers.music.model import ANY_MUSIC, MusicModel
@@ -124,6 +124,17 @@ def refusal(name: str, repertoires: Sequence[set[str]]) -> None:
         print(f"{name}, {rule}: answered {share_answered(answers)}", flush=True)
 
 
+def under_other_names(dances: Collection[str]) -> str:
+    """A model of dances whose tempo and rhythm it must learn from their songs alone. One seed."""
+    renamed = {label: Dance(f"Dance {number}") for number, label in enumerate(sorted(dances))}
+    songs = replace(songs_of(dances), repertoire=repertoire_of(renamed))
+    folds = [(trained(songs, fold.train.tolist()), fold.test) for fold in songs.deal(repeat=0)]
+    own = [answer(model, song) for model, test in folds for song in test.tolist()]
+    model = trained(songs, songs.positions)
+    others = [answer(model, song) for song in of_dances(range(len(FILES)), strangers_to(dances))]
+    return f"answered its own {share_answered(own)}, and others {share_answered(others)}"
+
+
 def salsas_called_samba(folds: HeldOut, tonight: Collection[str]) -> str:
     answers = [
         answer(model.only(tonight), song) for model, test in folds for song in of_dances(test, {"salsa"})
@@ -148,6 +159,8 @@ def main() -> None:
     all_but_one = [EVERY_DANCE - {dance} for dance in sorted(EVERY_DANCE)]
     refusal("One dance left out", list(filter(strangers_to, all_but_one)))
     refusal("A ballroom model", [BALLROOM])
+    for half in (sorted(SOCIAL)[::2], sorted(SOCIAL)[1::2]):
+        print("Under other names,", *half, under_other_names(half))
 
 
 if __name__ == "__main__":

@@ -44,6 +44,8 @@ TEMPO_CHANGE = 0.04
 
 TRUST = 0.75
 """The weight of a class's own evidence before any song has been heard."""
+OWN_SONGS_REFUSED = 0.1
+"""At most, of those of dances whose rhythm is not known."""
 KNOWN_SONGS = 10
 GUESSED_SONGS = 2
 """A dance's prior counts for this many of the user's songs, with and without a rhythm that the ear knows."""
@@ -155,9 +157,25 @@ def train_model(songs: Sequence[Example], repertoire: Repertoire, ear: Ear | Non
         weights,
         Sketch.of(standardised, labels, shares / np.bincount(labels, shares)[labels]),
         repertoire.partners,
-        other_music_prior(repertoire.dances, priors.ear),
+        _other_music(songs, repertoire, priors),
     )
     return adapt(untrained, standardised, labels, shares)
+
+
+def _other_music(songs: Sequence[Example], repertoire: Repertoire, priors: "Priors") -> FloatArray:
+    """A few songs teach a vaguer prior than a known dance has, so other music is weakened until they pass."""
+    unfamiliar = [song for song in songs if not repertoire.dances[song.label].rhythms]
+    chances = [softmax(_mean_rhythm(song), axis=(0, 1)) for song in unfamiliar]
+    other = other_music_prior(repertoire.dances, priors.ear, chances)
+    odds = [
+        np.vdot(priors.without(song)[song.label], heard) / np.vdot(other, heard)
+        for song, heard in zip(unfamiliar, chances, strict=True)
+    ]
+    return other * min(1, float(np.quantile(odds, OWN_SONGS_REFUSED))) if odds else other
+
+
+def _mean_rhythm(song: Example) -> FloatArray:
+    return _hearing(song.features, CLEAN, WINDOWS).rhythm.mean(axis=0)
 
 
 def training_rows(songs: Sequence[Example], priors: "Priors") -> tuple[FloatArray, IntArray, FloatArray]:
@@ -199,8 +217,7 @@ class Priors:
         return self._normalised(others.clip(min=0))
 
     def _heard_in(self, song: Example) -> FloatArray:
-        rhythm = _hearing(song.features, CLEAN, WINDOWS).rhythm.mean(axis=0)
-        chances = softmax(rhythm + np.log(self.known[song.label]), axis=(0, 1))
+        chances = softmax(_mean_rhythm(song) + np.log(self.known[song.label]), axis=(0, 1))
         return song.weight * gaussian_filter1d(chances, TEMPO_BLUR, axis=0)
 
     def _normalised(self, heard: FloatArray) -> FloatArray:

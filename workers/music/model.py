@@ -186,11 +186,16 @@ def dance_prior(dance: Dance, ear: Ear | None = None) -> FloatArray:
     return (chance / chance.sum()).astype(np.float32)
 
 
-def other_music_prior(dances: Sequence[Dance], ear: Ear) -> FloatArray:
-    """For a model of these dances. A known dance that shares music with any of them is no rival."""
+def other_music_prior(dances: Sequence[Dance], ear: Ear, unfamiliar: Sequence[FloatArray] = ()) -> FloatArray:
+    """For a model of these dances. A known dance that shares music with any of them is no rival.
+
+    Nor is the nearest to any `unfamiliar` song, given as its chance of each tempo and rhythm.
+    """
+    priors = {key: dance_prior(dance, ear) for key, dance in DANCES.items()}
     keys = {dance_key(dance.name) for dance in dances}
+    keys |= {list(priors)[np.tensordot(list(priors.values()), song).argmax()] for song in unfamiliar}
     rivals = [
-        dance_prior(rival, ear)
+        priors[key]
         for key, rival in DANCES.items()
         if key not in keys and not any(share_music(rival, dance) for dance in dances)
     ]
