@@ -57,7 +57,7 @@ def give_verdict(prediction: Prediction, label: str, share_recording: bool, pers
     """`label` is the true class, or empty for none of them."""
     from apps.recognition.methods import loaded, method_of  # every command loads this module at start-up
 
-    if prediction.version is None:
+    if (version := prediction.version) is None:
         raise InputError("The model has been deleted, so it takes no more feedback.")
     if not 0 <= person < max(1, len(prediction.dancers)):
         raise InputError("The file shows no such dancer.")
@@ -66,9 +66,9 @@ def give_verdict(prediction: Prediction, label: str, share_recording: bool, pers
         raise InputError("The model made no guess about this file, so there is nothing to give a verdict on.")
     if share_recording and not prediction.keeps_file:
         raise InputError("The sound was not kept, so it cannot be shared; send the verdict without it.")
-    method = method_of(prediction.version)
-    label = label and class_of(prediction.version, label)
-    features = method.features(prediction, loaded(prediction.version))
+    method = method_of(version)
+    label = label and class_of(version, label)
+    features = method.features(prediction, loaded(version))
     recording = method.recording(prediction) if share_recording else b""
     with transaction.atomic():
         feedback = record_of(prediction)

@@ -66,7 +66,8 @@ class Train(Workflow[Training]):
         run = self.job.run
         clips, positions = RunClips(run), range(batch, len(run.clips), FEATURE_BATCHES)
         clips.read, recipes = lru_cache(maxsize=1)(clips.read), style_record.recipes_to_train(run)
-        unusable, guessed = {}, []
+        unusable: dict[int, str] = {}
+        guessed = []
         for done, position in enumerate(positions, start=1):
             content = clips.records[position].content
             unusable |= clips.cache([position], recipes, ignore_progress)

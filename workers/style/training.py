@@ -33,7 +33,7 @@ STRANGE_SHARE = 0.1
 EVERYDAY_SHARE = 0.04
 """The most of the held-out dances that each of the two limits turns away."""
 NEVER_STRANGE, NEVER_EVERYDAY = 3.6, 1.0
-"""The lowest limits. Clips that are all very alike, such as one dancer's, would set them too tight for others."""
+"""The lowest limits. Clips that are very alike, such as one dancer's, would set them too tight for others."""
 ROOM_FOR_STRANGERS = 1.35
 """Folds that share their dancers cannot show how far a new dancer drifts."""
 ENOUGH_TESTED = 250

@@ -26,7 +26,7 @@ from apps.recognition.forms import ClassifyForm
 from apps.recognition.judging import RATE_UNSTATED
 from apps.recognition.library.tables import draft_library, holds_several, start_library
 from apps.recognition.methods import METHODS, loaded
-from apps.recognition.models import Prediction, TrainedModel
+from apps.recognition.models import Library, Prediction, TrainedModel
 from apps.recognition.predicting import predict, predict_again
 from apps.recognition.reports import track_list
 from apps.recognition.versions import model_for, still_usable, usable_models
@@ -89,7 +89,7 @@ def classify(request: SignedInRequest) -> HttpResponse:
     return render(request, "recognition/classify.html", context)
 
 
-def send(owner: User, file: list[File], keep_audio: bool, **choices: Any) -> Job:
+def send(owner: User, file: list[File], keep_audio: bool, **choices: Any) -> Prediction | Library:
     """One clip gets an answer, and several get a table."""
     if len(file) == 1 and not holds_several(file[0]):
         with naming(name_of(file[0])):

@@ -120,8 +120,9 @@ class Command(command.Command):
                     self.print_json({"file": str(file), **judgement})
                 else:
                     self.stdout.write("\n".join(lines_about(file, judgement)))
-        for name, content in judge.exports if output else ():
-            self.stderr.write(f"Wrote {write_new(output / name, content)}", style_func=str)
+        if output:
+            for name, content in judge.exports:
+                self.stderr.write(f"Wrote {write_new(output / name, content)}", style_func=str)
         if judge.failures:
             raise InputError("\n".join(judge.failures).replace(NO_RATE, f"{NO_RATE[:-1]} with --fps."))
 
