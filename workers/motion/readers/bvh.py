@@ -1,9 +1,11 @@
 """BVH: a hierarchy of joints, then a line of channel values for each frame."""
 
+import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
@@ -15,9 +17,10 @@ from workers.motion.posing import FRAMES_AT_ONCE, Link, about_axis, bones_of, po
 from workers.motion.readers.bvh_kernels import parse_lines
 from workers.motion.timeline import usual_rate
 from workers.tables import read_text
-from workers.types import FloatArray, Progress
+from workers.types import FloatArray, IntArray, Progress
 
 LONGEST_HIERARCHY = 2**20
+PIECE_BYTES = 2**24
 CHANNELS = {
     f"{axis}{kind}": 3 * k + a
     for k, kind in enumerate(("position", "rotation"))
@@ -44,19 +47,24 @@ class Joint:
 
 
 def read(path: Path, corrections: Corrections, progress: Progress) -> list[Capture]:
-    data = path.read_bytes()
-    if not data.isascii() or b"\0" in data[:100]:
-        data = read_text(path).encode()
-    header = MOTION_HEADER.search(data, 0, LONGEST_HIERARCHY)
+    with path.open("rb") as file:
+        opening = file.read(LONGEST_HIERARCHY)
+        is_plain = opening.isascii() and b"\0" not in opening[:100]
+        return [_capture(file if is_plain else io.BytesIO(read_text(path).encode()), progress)]
+
+
+def _capture(file: IO[bytes], progress: Progress) -> Capture:
+    file.seek(0)
+    header = MOTION_HEADER.search(opening := file.read(LONGEST_HIERARCHY))
     if header is None:
         raise InputError(
             "The file has no MOTION section with Frames and Frame Time, so it is cut short or is not BVH; "
             "export it again."
         )
-    joints = _hierarchy(data[: header.start()].decode())
+    joints = _hierarchy(opening[: header.start()].decode())
     promised, frame_time = int(header[1]), float(header[2].replace(b",", b"."))
     limits.check_clip_size(promised, len(joints))
-    points = _positions(data, header.end(), joints, promised, progress)
+    points = _positions(file, header.end(), joints, promised, progress)
     if len(points) < promised:
         raise InputError(
             f"The header promises {promised:,} frames but the file ends after {len(points):,}; "
@@ -72,7 +80,7 @@ def read(path: Path, corrections: Corrections, progress: Progress) -> list[Captu
     )
     if len(points) > promised:
         capture = capture.noting(f"Read all {len(points):,} frames, though the header says {promised:,}.")
-    return [capture]
+    return capture
 
 
 def _hierarchy(text: str) -> list[Joint]:
@@ -111,26 +119,40 @@ def _hierarchy(text: str) -> list[Joint]:
     return joints
 
 
-def _positions(data: bytes, start: int, joints: list[Joint], promised: int, progress: Progress) -> FloatArray:
-    """Parse and pose a block of frames at a time, so that the channels' values are never all in memory."""
-    width = sum(len(joint.channels) for joint in joints)
-    text = np.frombuffer(data, np.uint8)
+def _positions(
+    file: IO[bytes], start: int, joints: list[Joint], promised: int, progress: Progress
+) -> FloatArray:
+    """A block of frames at a time, so that neither the text nor the channels' values are all in memory."""
+    width, size = sum(len(joint.channels) for joint in joints), file.seek(0, io.SEEK_END)
     # Rows a power of two long would compete for the same places in the processor's cache.
     values = np.empty((width, FRAMES_AT_ONCE - 16), np.float32)
-    points = np.empty((min(promised, len(data) // width), len(joints), 3), np.float32)
+    points = np.empty((min(promised, size // width), len(joints), 3), np.float32)
     frames = 0
-    while start < len(data):
-        count, start, is_bad = parse_lines(text, start, values)
-        if is_bad:
-            raise _bad_line(data, start, frames + count, promised, width)
-        if frames + count > len(points):
-            limits.check_clip_size(frames + count, len(joints))
-            points = np.resize(points, (2 * (frames + count), *points.shape[1:]))
-        columns = iter(values[:, :count])
-        points[frames : frames + count] = pose_skeleton([_link(joint, columns) for joint in joints], count)
-        frames += count
-        progress(start / len(data))
+    for text in _whole_lines(file, start):
+        at = 0
+        while at < len(text):
+            count, at, is_bad = parse_lines(text, at, values)
+            if is_bad:
+                raise _bad_line(file, start + at, frames + count, promised, width)
+            if frames + count > len(points):
+                limits.check_clip_size(frames + count, len(joints))
+                points = np.resize(points, (2 * (frames + count), *points.shape[1:]))
+            columns = iter(values[:, :count])
+            points[frames : frames + count] = pose_skeleton([_link(each, columns) for each in joints], count)
+            frames += count
+        start += len(text)
+        progress(start / size)
     return points[:frames]
+
+
+def _whole_lines(file: IO[bytes], start: int) -> Iterator[IntArray]:
+    """The rest of the file, in pieces that end where a line does."""
+    file.seek(start)
+    while len(piece := file.read(PIECE_BYTES)) == PIECE_BYTES:
+        length = piece.rfind(b"\n") + 1 or piece.rfind(b"\r") + 1 or len(piece)
+        yield np.frombuffer(piece, np.uint8, length)
+        file.seek(length - len(piece), io.SEEK_CUR)
+    yield np.frombuffer(piece, np.uint8)
 
 
 def _link(joint: Joint, columns: Iterator[FloatArray]) -> Link:
@@ -145,9 +167,12 @@ def _link(joint: Joint, columns: Iterator[FloatArray]) -> Link:
     return Link(joint.parent, offset, turns)
 
 
-def _bad_line(data: bytes, start: int, frame: int, promised: int, width: int) -> InputError:
-    line, _, rest = data[start : start + LONGEST_HIERARCHY].replace(b"\r", b"\n").partition(b"\n")
-    number, count = data.count(b"\n", 0, start) + 1, len(line.split())
+def _bad_line(file: IO[bytes], start: int, frame: int, promised: int, width: int) -> InputError:
+    file.seek(0)
+    before = file.read(start)
+    number = (before.count(b"\n") or before.count(b"\r")) + 1
+    line, _, rest = file.read(LONGEST_HIERARCHY).replace(b"\r", b"\n").partition(b"\n")
+    count = len(line.split())
     if count < width and not rest.strip():
         cause = f"stops part-way through frame {frame + 1:,} of the {promised:,} that the header promises"
     elif count != width:

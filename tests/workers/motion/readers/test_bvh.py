@@ -1,3 +1,4 @@
+import tracemalloc
 import warnings
 
 import numpy as np
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from workers.errors import InputError
+from workers.motion.readers import bvh
 from workers.motion.readers.bvh_kernels import parse_lines
 from workers.motion.reading import Corrections, read_motions
 
@@ -110,6 +112,27 @@ def test_frames_beyond_the_promised_are_kept(read):
     motion = read("a.bvh", ARM + "0 2 0 0 0 0\n" * 1500).motion
     assert motion.frames == 1502
     np.testing.assert_allclose(motion["pelvis"][[1, -1], 1], [2.5, 2])
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("piece", range(24, 42))
+def test_no_line_is_lost_or_split_between_pieces_of_the_text(read, monkeypatch, ending, piece):
+    monkeypatch.setattr(bvh, "PIECE_BYTES", piece)
+    text = ARM + "".join(f"0 {height}.25 0 0 0 0\n" for height in range(3, 20))
+    motion = read("a.bvh", text.replace("\n", ending).encode()).motion
+    assert motion["pelvis"][2:, 1].tolist() == [height + 0.25 for height in range(3, 20)]
+    with pytest.raises(InputError, match="Line 30 has a value that is not a number"):
+        read("b.bvh", text.replace("12.25", "many").replace("\n", ending).encode())
+
+
+def test_the_text_is_never_all_in_memory(read, tmp_path):
+    read("loads_numba.bvh", ARM)
+    (path := tmp_path / "long.bvh").write_text(ARM + f"0 2 0 0 0 0{' ' * 10_000}\n" * 8000)
+    tracemalloc.start()
+    [reading] = read_motions(path)
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert (reading.motion.frames, peak < path.stat().st_size / 2) == (8002, True)
 
 
 @pytest.mark.parametrize("name", ["cmu_modern", "cmu_salsa", "perfume", "walk", "z_up"])
