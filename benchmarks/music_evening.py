@@ -135,6 +135,19 @@ def under_other_names(dances: Collection[str]) -> str:
     return f"answered its own {share_answered(own)}, and others {share_answered(others)}"
 
 
+def small_models(dances: int, each: int, count: int) -> str:
+    """Of random dances, as a school's first model would be."""
+    random, own, others = np.random.default_rng(1), [], []
+    for _ in range(count):
+        songs = songs_of(random.permutation(sorted(EVERY_DANCE))[:dances].tolist())
+        dealt = [random.permutation(of_dances(songs.positions, {label})).tolist() for label in songs.labels]
+        model = trained(songs, [song for some in dealt for song in some[:each]])
+        own += [answer(model, song) for some in dealt for song in some[each : each + 2]]
+        strangers = random.permutation(of_dances(range(len(FILES)), strangers_to(songs.labels)))
+        others += [answer(model, song) for song in strangers[:10].tolist()]
+    return f"answered its own {share_answered(own)}, and others {share_answered(others)}"
+
+
 def salsas_called_samba(folds: HeldOut, tonight: Collection[str]) -> str:
     answers = [
         answer(model.only(tonight), song) for model, test in folds for song in of_dances(test, {"salsa"})
@@ -159,6 +172,7 @@ def main() -> None:
     all_but_one = [EVERY_DANCE - {dance} for dance in sorted(EVERY_DANCE)]
     refusal("One dance left out", list(filter(strangers_to, all_but_one)))
     refusal("A ballroom model", [BALLROOM])
+    print("Four dances of three songs:", small_models(4, 3, count=30))
     for half in (sorted(SOCIAL)[::2], sorted(SOCIAL)[1::2]):
         print("Under other names,", *half, under_other_names(half))
 

@@ -44,8 +44,8 @@ TEMPO_CHANGE = 0.04
 
 TRUST = 0.75
 """The weight of a class's own evidence before any song has been heard."""
-OWN_SONGS_REFUSED = 0.1
-"""At most, of those of dances whose rhythm is not known."""
+OWN_SONGS_REFUSED = 0.05
+"""The most of its own songs that fit other music better than any of a model's dances."""
 KNOWN_SONGS = 10
 GUESSED_SONGS = 2
 """A dance's prior counts for this many of the user's songs, with and without a rhythm that the ear knows."""
@@ -163,15 +163,15 @@ def train_model(songs: Sequence[Example], repertoire: Repertoire, ear: Ear | Non
 
 
 def _other_music(songs: Sequence[Example], repertoire: Repertoire, priors: "Priors") -> FloatArray:
-    """A few songs teach a vaguer prior than a known dance has, so other music is weakened until they pass."""
-    unfamiliar = [song for song in songs if not repertoire.dances[song.label].rhythms]
-    chances = [softmax(_mean_rhythm(song), axis=(0, 1)) for song in unfamiliar]
-    other = other_music_prior(repertoire.dances, priors.ear, chances)
+    """Weakened until the user's own songs pass, since a school may play what is unusual for its dances."""
+    chances = [softmax(_mean_rhythm(song), axis=(0, 1)) for song in songs]
+    heard = list(zip(songs, chances, strict=True))
+    unfamiliar = [chance for song, chance in heard if not repertoire.dances[song.label].rhythms]
+    other = other_music_prior(repertoire.dances, priors.ear, unfamiliar)
     odds = [
-        np.vdot(priors.without(song)[song.label], heard) / np.vdot(other, heard)
-        for song, heard in zip(unfamiliar, chances, strict=True)
+        np.tensordot(priors.without(song), chance).max() / np.vdot(other, chance) for song, chance in heard
     ]
-    return other * min(1, float(np.quantile(odds, OWN_SONGS_REFUSED))) if odds else other
+    return other * min(1, float(np.quantile(odds, OWN_SONGS_REFUSED)))
 
 
 def _mean_rhythm(song: Example) -> FloatArray:

@@ -9,8 +9,9 @@ import pytest
 
 import dancesite
 from workers.errors import InputError
+from workers.evaluation.recipe import Example
 from workers.music.dances import DANCES, SHARED_MUSIC, Repertoire, find_dance, share_music
-from workers.music.default_recipe import DefaultRecipe
+from workers.music.default_recipe import DefaultRecipe, train_model
 from workers.music.listening import Reply, listen
 from workers.music.model import MusicModel
 from workers.music.retraining import original_songs, translate
@@ -75,6 +76,19 @@ def test_a_model_refuses_a_dance_that_it_lacks_however_sure_it_is_of_the_nearest
     assert (salsa.outcome, salsa.guess.label) == (Reply.NOT_SURE, "samba")
     assert salsa.guess.confidence > 0.5
     assert last_answer(model, "samba", seed=7).outcome == Reply.DANCE
+
+
+@pytest.mark.parametrize("name", ["Samba", "Our own dance"])
+def test_a_model_answers_what_its_songs_are_like_however_unusual_for_their_label(name):
+    repertoire = Repertoire(["odd", "waltz"], [find_dance(name), DANCES["waltz"]], np.arange(2))
+    describe = DefaultRecipe(repertoire).features
+    songs = [
+        Example(describe(synthetic_song(rhythm, seconds=10, seed=seed)), label, f"{rhythm} {seed}")
+        for label, rhythm in enumerate(["salsa", "waltz"])
+        for seed in range(3)
+    ]
+    answer = last_answer(train_model(songs, repertoire), "salsa", seed=7)
+    assert (answer.outcome, answer.guess.label) == (Reply.DANCE, "odd")
 
 
 def test_an_earlier_model_refuses_nothing_and_is_retrained_through_its_own_ear(earlier, describe):
