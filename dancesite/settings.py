@@ -176,7 +176,10 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "COMPONENT_SPLIT_REQUEST": True,
     "SERVE_INCLUDE_SCHEMA": False,
-    "SWAGGER_UI_SETTINGS": {"deepLinking": False},  # its links inside buttons trip screen readers
+    "SWAGGER_UI_SETTINGS": {
+        "deepLinking": False,  # its links inside buttons trip screen readers
+        "docExpansion": "none",  # a list this long is only drawn as it is scrolled to
+    },
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
 }

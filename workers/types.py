@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 FloatArray = NDArray[np.floating[Any]]
 IntArray = NDArray[np.integer[Any]]
 BoolArray = NDArray[np.bool_]
+Pixels = NDArray[np.uint8]
+"""Shape (height, width, 3), RGB."""
 
 Progress = Callable[[float], None]
 """Told the share of the work done, from 0 to 1. It raises when the work has been cancelled."""

@@ -20,6 +20,7 @@ def test_the_demo_fills_the_dashboard_with_every_method(page, server):
         page.get_by_role("link", name=name, exact=True).click()
         check_page(page)
     page.get_by_role("link", name="API", exact=True).click()
+    page.get_by_role("heading", name="runs").click()
     expect(page.get_by_text("/api/v1/runs/{id}/clone")).to_be_visible()
     check_page(page)
 

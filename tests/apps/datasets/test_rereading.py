@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from django.core.management import call_command
 
+from apps.datasets.dancers import Dancers
 from apps.datasets.files import DatasetFiles
 from apps.datasets.models import Clip, ReadingCheck
 from apps.jobs.foreground import perform_here
@@ -109,7 +110,8 @@ def test_two_dancers_who_were_one_body_can_each_be_chosen(pages, stored_earlier,
     assert "people would be 2 instead of 1" in notice(pages, clip)
     read_again(pages, clip)
     assert [mark["joints"] for mark in clip.corrections["missing"]] == [["LFIN"], ["left_arm"]]
-    assert "Person 2: Follow" in pages.get(clip.get_absolute_url()).text
+    assert [dancer.name for dancer in Dancers(clip).listed] == ["Lead", "Follow"]
+    assert 'name="person" value="1"' in pages.get(clip.get_absolute_url()).text
 
 
 def test_a_clip_that_the_file_no_longer_has_is_kept(pages, stored_earlier):

@@ -16,14 +16,13 @@ from apps.datasets.unused_files import remove_all_unused_files
 from apps.experiments.bundle import bundle_of, repeat_run
 from apps.jobs import lifecycle
 from apps.jobs.foreground import perform_here
-from apps.recognition.methods import StyleMethod
+from apps.recognition.training import create_training
 from tests.support.app import finished_run, import_files, work
 from tests.support.corrections import change
 from tests.support.files import dance_file, dance_files
 from tests.support.songs import song_files
 from workers.errors import InputError
 from workers.motion.synthetic import STYLES, synthetic_dance
-from workers.types import ignore_progress
 
 SMALL_SEARCH = {"repeats": 1, "population": 3, "generations": 2, "max_states": 4, "max_mixtures": 2}
 
@@ -124,8 +123,8 @@ def test_a_bundle_brings_its_answers_and_leaves_the_clips_alone(dataset, kind, o
     assert list(other.clips.values()) == before
 
 
-def test_a_repeats_own_readings_last_as_long_as_their_files(run):
-    dataset, files = run.dataset, DatasetFiles(run.dataset)
+def test_a_repeats_own_readings_last_as_long_as_their_files(dances):
+    dataset, files, run = dances, DatasetFiles(dances), finished_run(dances, "style")
     clips = [clip | {"corrections": {"trim": [0, 90]}} for clip in bundle_of(run)["clips"]]
     repeat = repeat_run(run.owner, dataset, io.BytesIO(orjson.dumps(bundle_of(run) | {"clips": clips})))
     lifecycle.start(repeat)
@@ -136,7 +135,11 @@ def test_a_repeats_own_readings_last_as_long_as_their_files(run):
     work()
     repeat.refresh_from_db()
     assert repeat.is_done, repeat.error
-    assert StyleMethod().train(repeat, ignore_progress)
+    training = create_training(run.owner, repeat, "Repeated")
+    lifecycle.start(training)
+    work()
+    training.refresh_from_db()
+    assert training.is_done, training.error
 
     deleted, other = repeat.clips[:2]
     delete_clips(dataset, dataset.clips.filter(pk=deleted["id"]))

@@ -4,8 +4,7 @@ import math
 
 import numpy as np
 
-from workers.motion.video.pictures import Pixels
-from workers.types import FloatArray
+from workers.types import FloatArray, Pixels
 
 EARS, SHOULDERS, ELBOWS, WRISTS, HIPS, KNEES, ANKLES = ([n, n + 1] for n in (7, 11, 13, 15, 23, 25, 27))
 """MediaPipe's landmarks, left then right."""

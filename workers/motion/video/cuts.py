@@ -6,9 +6,8 @@ import numpy as np
 from scipy.ndimage import maximum_filter
 
 from workers.motion.video.appearance import axis
-from workers.motion.video.pictures import Pixels
 from workers.motion.video.sightings import Sightings
-from workers.types import FloatArray, IntArray
+from workers.types import FloatArray, IntArray, Pixels
 
 CELLS, SAMPLES_A_CELL = 24, 3
 CHANGED_CELL = 0.06

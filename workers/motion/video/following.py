@@ -17,7 +17,7 @@ import numpy as np
 from workers.motion.video.appearance import PATCHES, colours, unlike
 from workers.motion.video.cuts import CELLS, change_between, grey, is_sudden, thumbnail
 from workers.motion.video.networks import LANDMARKS, Networks, Pose, Region
-from workers.motion.video.pictures import Picture, Pixels
+from workers.motion.video.pictures import Picture
 from workers.motion.video.sightings import Sightings
 from workers.motion.video.trails import (
     GHOSTLY,
@@ -33,7 +33,7 @@ from workers.motion.video.trails import (
     is_near,
     is_same_body,
 )
-from workers.types import FloatArray
+from workers.types import FloatArray, Pixels
 
 KEPT_PICTURES = 40
 SEARCH_SECONDS, CALM_SEARCH_SECONDS = 0.8, 1.6

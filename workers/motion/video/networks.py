@@ -12,9 +12,8 @@ from scipy.special import expit
 from workers.errors import MachineError
 from workers.motion.video.appearance import OPPONENTS, PATCHES
 from workers.motion.video.kernels import move_to_peaks, paint_out, resample
-from workers.motion.video.pictures import Pixels
 from workers.motion.video.weights import DETECTOR, LANDMARKER, read_weights
-from workers.types import FloatArray
+from workers.types import FloatArray, Pixels
 
 try:
     import flatbuffers

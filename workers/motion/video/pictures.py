@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from workers import limits
 from workers.containers import moving_picture, open_container, packets, stated_seconds
 from workers.errors import InputError
+from workers.types import Pixels
 
 LONGEST_SIDE = 1280
 """The pose model looks at 256 pixels of the dancer, so more than this adds time and nothing else."""
@@ -25,8 +26,6 @@ SLACK_SECONDS = 1
 SEEK_EARLY_SECONDS = 3
 """MPEG streams have no index, so a seek lands between key frames and gives nothing until the next."""
 
-Pixels = NDArray[np.uint8]
-"""Shape (height, width, 3), RGB."""
 Timed = tuple[float, av.VideoFrame]
 
 

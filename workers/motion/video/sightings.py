@@ -5,8 +5,7 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from workers.motion.video.pictures import Pixels
-from workers.types import FloatArray, IntArray
+from workers.types import FloatArray, IntArray, Pixels
 
 
 @dataclass(frozen=True, eq=False)
