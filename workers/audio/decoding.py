@@ -26,6 +26,8 @@ AUDIO_SUFFIXES = frozenset({
 
 SAMPLE_RATE = 16_000
 MAX_HOURS = 6
+_WITHOUT_LENGTH = ("aac", "mp3")
+"""FFmpeg may guess their length from the first bit rate, and so many times too long after a quiet start."""
 _STEREO_GAIN = 0.5**0.5  # FFmpeg's, for each channel in its mix to mono
 _LOUDEST = 32768  # some programs write floating-point WAV files at the scale of 16-bit ones
 _JOINED_SECONDS = 2
@@ -72,14 +74,24 @@ def read_passages(
 def _decode(
     source: Path | IO[bytes], samples: IO[bytes], progress: Progress, first_seconds: float = np.inf
 ) -> None:
+    _check_before_decoding(source)
     polarity = _Polarity()
     for _ in polarity.attempts(samples):
         with open_container(source) as container:
-            _require_sound(container)
-            _check_length(stated_seconds(container))
             _copy(container, polarity, samples, progress, first_seconds)
     if not samples.tell():
         raise InputError("The file's sound track is empty or damaged; record or export it again.")
+
+
+def _check_before_decoding(source: Path | IO[bytes]) -> None:
+    with open_container(source) as container:
+        _require_sound(container)
+        seconds, track = stated_seconds(container), container.streams.audio[0]
+        if seconds > MAX_HOURS * 3600 and container.format.name in _WITHOUT_LENGTH:
+            seconds = sum(each.duration or 0 for each in packets(container, track)) * float(
+                track.time_base or 0
+            )
+    _check_length(seconds)
 
 
 def _copy(

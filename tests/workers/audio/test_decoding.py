@@ -1,5 +1,6 @@
 import tracemalloc
 
+import av
 import numpy as np
 import pytest
 import soundfile
@@ -10,6 +11,7 @@ from hypothesis.extra.numpy import arrays
 from workers.audio import decoding
 from workers.audio.decoding import read_sound
 from workers.audio.sound import Sound, sound_from_bytes, sound_to_bytes
+from workers.containers import open_container, stated_seconds
 from workers.errors import InputError
 
 
@@ -67,6 +69,22 @@ def test_the_length_limit_holds_when_the_header_states_no_length(samples, monkey
     monkeypatch.setattr(decoding, "MAX_HOURS", 1 / 3600)
     with pytest.raises(InputError, match="longer than"):
         read_sound(samples / "audio_formats" / "chrome_no_duration.webm")
+
+
+def test_a_length_that_is_only_guessed_from_a_quiet_start_refuses_nothing(tmp_path, monkeypatch):
+    samples = np.r_[np.zeros(16_000 * 10), np.random.default_rng(0).normal(0, 0.2, 16_000 * 20)]
+    with av.open(path := tmp_path / "set.aac", "w") as file:
+        track = file.add_stream("aac", rate=16_000, layout="mono")
+        frame = av.AudioFrame.from_ndarray(samples[None].astype(np.float32), "fltp", "mono")
+        frame.rate = 16_000
+        file.mux([*track.encode(frame), *track.encode()])
+    with open_container(path) as container:
+        assert stated_seconds(container) > 60
+    monkeypatch.setattr(decoding, "MAX_HOURS", 60 / 3600)
+    assert read_sound(path).seconds == pytest.approx(30, abs=0.2)
+    monkeypatch.setattr(decoding, "MAX_HOURS", 20 / 3600)
+    with pytest.raises(InputError, match="longer than"):
+        read_sound(path, first_seconds=1)
 
 
 @given(arrays(np.float32, st.integers(0, 50), elements=st.floats(-4, 4, width=32)))
