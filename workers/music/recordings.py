@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import groupby
+from itertools import combinations, groupby
 from pathlib import Path
 
 import numpy as np
@@ -185,18 +185,19 @@ def _sampled(model: MusicModel, path: Path, thresholds: Sequence[float]) -> Answ
         count += len(passages)
         hearings = (hear_in_turn(model.ear, each) for each in passages if each.std() >= SILENCE)
         heard += [each for each in hearings if model.ear.kinds(each[0])[:, 0].mean() >= LEAST_MUSIC]
-        rhythms = [phrase.rhythm[0] for _, phrase in heard]
-        alike = [
-            [
-                each
-                for each, other in zip(heard, rhythms, strict=True)
-                if agreement(one, other) > LEAST_AGREEMENT
-            ]
-            for one in rhythms
-        ]
-        if len(most := max(alike, key=len, default=[])) > MAIN_SHARE * count:
+        if len(most := _most_that_agree(heard)) > MAIN_SHARE * count:
             return _answer(model, thresholds, most, 0, seconds)
     return None
+
+
+def _most_that_agree(heard: Sequence[Heard]) -> list[Heard]:
+    """Each must agree with every other, since a passage that spans two songs agrees with both."""
+    rhythms = [phrase.rhythm[0] for _, phrase in heard]
+    agree = np.array([[agreement(one, other) > LEAST_AGREEMENT for other in rhythms] for one in rhythms])
+    groups = (group for size in range(len(heard), 0, -1) for group in combinations(range(len(heard)), size))
+    return [
+        heard[each] for each in next((group for group in groups if agree[np.ix_(group, group)].all()), ())
+    ]
 
 
 def _starts(seconds: float, *, between: bool) -> FloatArray:

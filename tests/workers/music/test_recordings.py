@@ -5,10 +5,11 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from workers.audio.decoding import read_passages, store_sound
+from workers.audio.decoding import read_passages, read_sound, store_sound
 from workers.audio.noises import applause
 from workers.audio.sound import Sound, open_stored, sound_to_wav
 from workers.music import recordings
+from workers.music.estimator import MusicClassifier
 from workers.music.judging import judge
 from workers.music.recordings import judge_recording, tag
 from workers.music.synthetic import synthetic_song
@@ -52,6 +53,13 @@ def test_a_song_is_tagged_from_passages_but_a_medley_is_heard_whole(model, tmp_p
     monkeypatch.delattr(recordings, "store_sound")
     single, seconds = tag(model, saved(tmp_path, song("jive", 40)))
     assert (single.label, seconds) == ("jive", 40)
+
+
+def test_a_passage_that_spans_two_songs_does_not_make_them_one(samples, tmp_path):
+    songs = (min((samples / "music" / dance).iterdir()) for dance in ("jive", "samba"))
+    path = saved(tmp_path, *(read_sound(each).samples for each in songs))
+    medley, _ = tag(MusicClassifier.starter().model_, path)
+    assert (medley.label, len(medley.details["tracks"])) == (None, 2)
 
 
 def test_passages_come_from_where_they_were_asked_for(tmp_path):
