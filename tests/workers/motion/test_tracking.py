@@ -131,6 +131,14 @@ def test_a_mirror_image_that_is_seen_for_longer_is_not_the_main_dancer(side, mai
     assert any("Person 2 moves like a mirror image" in note for note in tracks.notes) == (side == "right")
 
 
+def test_partners_who_mirror_each_other_and_take_turns_to_be_nearer_are_not_exchanged():
+    seen = sightings((range(100), 0.25, 0.5, waving("left")), (range(100), 0.75, 0.5, waving("right")))
+    seen.sizes[:100] *= np.linspace(0.9, 1.1, 100)
+    tracks = find_dancers(seen, 25)
+    for person in (0, 1):
+        assert np.ptp(tracks.image_points[tracks.person_ids == person, 0, 0]) < 0.01
+
+
 def test_people_in_one_costume_who_change_places_unseen_are_known_by_their_build():
     slight, tall = waving("left"), waving("left") * 1.1
     before, after = range(40), range(60, 100)

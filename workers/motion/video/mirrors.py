@@ -13,6 +13,8 @@ SAME_CLOTHES = 0.07
 TOGETHER, REVERSED = 0.5, -0.25
 """Correlations between two people: the least of their limbs' heights, and the most of left less right."""
 COMPARED_PEOPLE = 12
+CLEARLY_SMALLER = 0.15
+"""As a log of the ratio. Partners take turns to look the larger, and would be exchanged each time."""
 
 
 def find_images(seen: Sightings, people: list[IntArray], cuts: IntArray, fps: float) -> set[int]:
@@ -60,6 +62,9 @@ def _near_and_far(
 ) -> tuple[IntArray, IntArray]:
     """One who is seen alone is compared with the size midway between the two, which is at the mirror."""
     rows, both = np.union1d(one, other), _at_once(seen, one, other)
+    ratios = np.log(seen.sizes[both[0]] / seen.sizes[both[1]])
+    if np.median(np.abs(ratios)) < CLEARLY_SMALLER:
+        return (one, other) if np.median(ratios) >= 0 else (other, one)
     sizes, shots = np.log(seen.sizes[rows]), np.searchsorted(cuts, seen.frames[rows], "right")
     midway = np.full(len(rows), np.nan)
     midway[np.searchsorted(rows, both)] = np.log(seen.sizes[both]).mean(axis=0)
