@@ -16,6 +16,8 @@ LEAST_DEGREES = 10
 HELD_SECONDS = 0.2
 """The smoothing, so that a tracker's flicker or a slip in the matching is no difference."""
 SHORTEST_SECONDS, LONGEST_SECONDS = 1, 4
+LOOSE_END_SECONDS = 0.3
+"""A passage's first and last moments are paired because it ends there, and need not belong together."""
 
 
 class Measure(NamedTuple):
@@ -43,7 +45,9 @@ def largest_differences(moments: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
 
 def _worst_moment(measure: Measure) -> dict[str, Any] | None:
-    degrees = smoothed(np.nan_to_num(measure.degrees), HELD_SECONDS)
+    degrees, loose = np.nan_to_num(measure.degrees), round(LOOSE_END_SECONDS * RATE)
+    degrees[:loose] = degrees[-loose:] = 0
+    degrees = smoothed(degrees, HELD_SECONDS)
     peak = int(np.abs(degrees).argmax())
     size = abs(float(degrees[peak]))
     if size < LEAST_DEGREES:

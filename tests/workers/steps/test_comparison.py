@@ -7,9 +7,11 @@ from scipy.ndimage import gaussian_filter1d
 from scipy.spatial.transform import Rotation
 
 from workers.audio.sound import Sound
+from workers.files import read_motion
 from workers.motion.motion import Skeleton
 from workers.motion.retiming import Retiming
 from workers.motion.skeletons import COCO_JOINTS, opposite
+from workers.motion.storage import frames_of
 from workers.motion.synthetic import synthetic_dance
 from workers.steps.comparison import compare, retimed
 from workers.steps.music_offset import music_offsets, sound_of_video
@@ -39,6 +41,13 @@ def test_a_delayed_copy_is_said_to_be_late(delay):
     assert result.summary["delay_seconds"] == pytest.approx(delay, abs=0.04)
     assert ("s late" if delay > 0 else "s early") in result.answer
     assert result.differences == []
+
+
+@pytest.mark.parametrize("name", ["gBR_sBM_cAll_d04_mBR0_ch01.pkl", "mediapipe_subset_gaps.json"])
+def test_a_trimmed_copy_has_no_differences_at_its_ends(samples, name):
+    clip = read_motion(samples / "motion_formats" / name)
+    trimmed = frames_of(clip, slice(round(0.3 * clip.fps), -7))
+    assert compare(clip, trimmed).differences == compare(trimmed, clip).differences == []
 
 
 def test_lateness_is_counted_from_the_music_and_found_where_it_is():
