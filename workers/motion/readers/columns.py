@@ -35,7 +35,8 @@ def joint_columns(header: list[str]) -> JointColumns:
         marked = {
             _without(word, joint): columns for joint, columns in joints.items() if word in joint.lower()
         }
-        joints = marked or joints
+        if len(marked) > 3 or 4 * len(marked) >= len(joints):  # and not just a rig's root, such as worldbody
+            joints = marked
     is_row_per_point = "" in joints or (len(joints) <= 3 and "joint" in map(role, names))
     return {"": joints.get("") or next(iter(joints.values()))} if joints and is_row_per_point else joints
 

@@ -139,6 +139,12 @@ def test_the_body_is_chosen_from_among_other_landmarks(read, wide, assert_is_dan
     assert_is_dance(read("a.csv", text([header, *([0.5] * 51 + row[1:] for row in wide[1:])])))
 
 
+@pytest.mark.parametrize("root", ["worldbody", "World", "PoseRoot"])
+def test_a_root_that_is_named_for_the_world_is_one_joint_among_the_rest(read, dance, wide, root):
+    rows = [[*wide[0], *(f"{root}_{axis}" for axis in "xyz")], *([*row, 1, 2, 3] for row in wide[1:])]
+    assert read("a.csv", text(rows)).motion.skeleton.joints == (*dance.skeleton.joints, root)
+
+
 def test_a_row_for_each_point_may_have_pixels_too(read, long, assert_is_dance):
     rows = [["pixel_x", "pixel_y", *long[0]], *([7, 8, *row] for row in long[1:])]
     assert_is_dance(read("a.csv", text(rows)))
