@@ -21,7 +21,7 @@ TEMPO_SPREAD = np.array([1, 4, 8, 11, 8, 4, 1]) / 37
 
 
 @dataclass(frozen=True)
-class Finding:
+class LabelCheck:
     beats_per_minute: float
     """As its label counts them."""
     likelier: str = ""
@@ -30,7 +30,7 @@ class Finding:
 
 def check_labels(
     labels: Sequence[str], rhythms: Sequence[FloatArray], dances: Mapping[str, Dance]
-) -> list[Finding]:
+) -> list[LabelCheck]:
     """Each song has a label and rhythm scores. `dances` has each label, the empty one too."""
     names = list(dances)
     known = np.array([dance_prior(dance) for dance in dances.values()])
@@ -58,5 +58,5 @@ def check_labels(
         one, other = dances[names[own]], dances[names[best]]
         is_doubtful = is_settled[own] and fits[best] > LEAST_ODDS * fits[own]
         is_doubtful = is_doubtful and one.name != other.name and not share_music(one, other)
-        findings.append(Finding(float(tempo_of(rhythm, known[own])), names[best] if is_doubtful else ""))
+        findings.append(LabelCheck(float(tempo_of(rhythm, known[own])), names[best] if is_doubtful else ""))
     return findings

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import orjson
 
-from workers.restoration.cues import View
+from workers.restoration.cues import TrunkView
 from workers.restoration.evidence import Evidence
 from workers.types import FloatArray, IntArray
 
@@ -20,7 +20,7 @@ WEIGHTS: Weights = orjson.loads(Path(__file__).with_name("weights.json").read_by
 
 class Covariance:
     def __init__(
-        self, evidence: Evidence, frames: IntArray, view: View, known: int, weights: Weights
+        self, evidence: Evidence, frames: IntArray, view: TrunkView, known: int, weights: Weights
     ) -> None:
         self.cues, self.known, self.weights = view.cues, known, weights
         cues, widths = np.hstack(list(view.cues.values())), [cue.shape[1] for cue in view.cues.values()]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from workers.motion.kinematics import best_rotations
-from workers.restoration.evidence import Evidence, Moments
+from workers.restoration.evidence import Evidence, Kinematics
 from workers.types import FloatArray, IntArray
 
 TRUNK = ("left_hip", "right_hip", "left_shoulder", "right_shoulder")
@@ -14,7 +14,7 @@ SHAPING_FRAMES = 200
 
 
 @dataclass(frozen=True)
-class View:
+class TrunkView:
     """Frames as seen from the visible joint nearest to the hidden ones, usually turning with the trunk."""
 
     origins: FloatArray
@@ -24,16 +24,21 @@ class View:
 
     @classmethod
     def of(
-        cls, evidence: Evidence, moments: Moments, hidden: IntArray, visible: IntArray, turning: bool = True
-    ) -> "View":
+        cls,
+        evidence: Evidence,
+        kinematics: Kinematics,
+        hidden: IntArray,
+        visible: IntArray,
+        turning: bool = True,
+    ) -> "TrunkView":
         near = _nearest(evidence, hidden, visible)
         twins = np.intersect1d(evidence.twins[hidden], visible)
-        positions = moments.positions
+        positions = kinematics.positions
         unturned = np.tile(np.eye(positions.shape[2]), (len(positions), 1, 1))
         rotations = _facings(evidence, positions, near, visible) if turning else unturned
         origins = positions[:, near[:1]]
         pose = (positions - origins) @ rotations
-        velocities, accelerations, sways = (values @ rotations for values in moments[1:])
+        velocities, accelerations, sways = (values @ rotations for values in kinematics[1:])
         cues = {
             "pose": pose[:, visible],
             "details": _whitened(pose[:, visible]),

@@ -19,7 +19,7 @@ LEAST_TRACKED_STRETCHINESS = 0.12
 SAMPLED_FRAMES = 256
 
 
-class Moments(NamedTuple):
+class Kinematics(NamedTuple):
     """Each has shape (frames, joints, dimensions)."""
 
     positions: FloatArray
@@ -109,9 +109,9 @@ class Evidence:
     def positions(self, frames: IntArray) -> FloatArray:
         return self._mirrored(self.motion.positions[frames % self.frames], frames)
 
-    def moments(self, frames: IntArray) -> Moments:
+    def kinematics(self, frames: IntArray) -> Kinematics:
         filters = self._gaussian(0.04, 1), self._gaussian(0.06, 2), self._gaussian(0.03) - self._gaussian(0.3)
-        return Moments(self.positions(frames), *(self._filtered(frames, weights) for weights in filters))
+        return Kinematics(self.positions(frames), *(self._filtered(frames, weights) for weights in filters))
 
     def _gaussian(self, seconds: float, order: int = 0) -> FloatArray:
         """A filter's weights, with room for the widest."""

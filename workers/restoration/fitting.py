@@ -18,7 +18,7 @@ from workers.motion.motion import Motion
 from workers.motion.performance import Performance
 from workers.motion.reading import read_motions
 from workers.restoration.covariance import WEIGHTS, Covariance, Weights
-from workers.restoration.cues import View
+from workers.restoration.cues import TrunkView
 from workers.restoration.evidence import Evidence
 from workers.restoration.inference import choose_examples
 from workers.restoration.rehearsal import hidden_with, hiding_places
@@ -38,7 +38,7 @@ class Exercise:
     frames: IntArray
     """The examples, then the gap."""
     known: int
-    view: View
+    view: TrunkView
     truth: FloatArray
     """Shape (frames, joints, dimensions) in the view, about the examples' mean, in the dancer's heights."""
 
@@ -67,7 +67,7 @@ def exercises(motion: Motion, rounds: int, rng: np.random.Generator) -> Iterator
                 visible = np.flatnonzero(evidence.observed[gap].all(axis=0))
                 examples = choose_examples(evidence, gap, scored, visible)
                 frames, known = np.r_[examples, gap], len(examples)
-                view = View.of(evidence, evidence.moments(frames), scored, visible)
+                view = TrunkView.of(evidence, evidence.kinematics(frames), scored, visible)
             truth = (whole.positions(frames)[:, scored] - view.origins) @ view.rotations / height
             yield Exercise(whole, frames, known, view, truth - truth[:known].mean(axis=0))
 

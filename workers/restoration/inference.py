@@ -9,8 +9,8 @@ from scipy.spatial.distance import cdist
 
 from workers.motion.kinematics import nearest_path
 from workers.restoration.covariance import WEIGHTS, Covariance
-from workers.restoration.cues import View, visible_pose
-from workers.restoration.evidence import Evidence, Moments
+from workers.restoration.cues import TrunkView, visible_pose
+from workers.restoration.evidence import Evidence, Kinematics
 from workers.types import FloatArray, IntArray
 
 EXAMPLES_PER_SECOND = 12
@@ -25,14 +25,14 @@ def infer(evidence: Evidence, gap: IntArray, hidden: IntArray, visible: IntArray
     examples = choose_examples(evidence, gap, hidden, visible)
     # A tracker is unsure which way the trunk faces, and errs along the camera's axes, so its view counts too.
     views = (True, False) if evidence.is_tracked else (True,)
-    moments = evidence.moments(np.r_[examples, span])
-    paths = [_paths(evidence, moments, span, examples, hidden, visible, turning) for turning in views]
+    kinematics = evidence.kinematics(np.r_[examples, span])
+    paths = [_paths(evidence, kinematics, span, examples, hidden, visible, turning) for turning in views]
     return np.mean(paths, axis=0)[gap - span[0]]
 
 
 def _paths(
     evidence: Evidence,
-    moments: Moments,
+    kinematics: Kinematics,
     span: IntArray,
     examples: IntArray,
     hidden: IntArray,
@@ -40,7 +40,7 @@ def _paths(
     turning: bool,
 ) -> FloatArray:
     frames, known, asked = np.r_[examples, span], slice(len(examples)), slice(len(examples), None)
-    view = View.of(evidence, moments, hidden, visible, turning)
+    view = TrunkView.of(evidence, kinematics, hidden, visible, turning)
     covariance = Covariance(evidence, frames, view, len(examples), WEIGHTS).matrix
     factor = cho_factor(covariance[known], check_finite=False)
 
@@ -50,11 +50,11 @@ def _paths(
         return (covariance[asked] @ weights).reshape(-1, *mean.shape) + mean
 
     origins, to_world = view.origins[asked], view.rotations[asked].transpose(0, 2, 1)
-    seen, moving = moments.positions[:, hidden], moments.velocities[:, hidden]
+    seen, moving = kinematics.positions[:, hidden], kinematics.velocities[:, hidden]
     positions = predict((seen - view.origins) @ view.rotations) @ to_world + origins
     velocities = predict(moving @ view.rotations) @ to_world
     speeds = np.linalg.norm(moving, axis=2)
-    usual_speed = np.linalg.norm(moments.velocities[known, visible], axis=2).mean() + 1e-12
+    usual_speed = np.linalg.norm(kinematics.velocities[known, visible], axis=2).mean() + 1e-12
     paces = np.maximum(np.exp(predict(np.log(speeds / usual_speed + SLOW))), SLOW)
 
     # Join the gap's edges, and hold a joint steadiest where it should be slowest, as a planted foot is.

@@ -20,7 +20,7 @@ LOOSE_END_SECONDS = 0.3
 """A passage's first and last moments are paired because it ends there, and need not belong together."""
 
 
-class Measure(NamedTuple):
+class AngleDifference(NamedTuple):
     part: str
     less: str
     more: str
@@ -44,7 +44,7 @@ def largest_differences(moments: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return list(by_part.values())[:MOST_TOLD]
 
 
-def _worst_moment(measure: Measure) -> dict[str, Any] | None:
+def _worst_moment(measure: AngleDifference) -> dict[str, Any] | None:
     degrees, loose = np.nan_to_num(measure.degrees), round(LOOSE_END_SECONDS * RATE)
     degrees[:loose] = degrees[-loose:] = 0
     degrees = smoothed(degrees, HELD_SECONDS)
@@ -68,22 +68,22 @@ def _worst_moment(measure: Measure) -> dict[str, Any] | None:
     }
 
 
-def _measures(first: FloatArray, other: FloatArray, mirrored: bool) -> Iterator[Measure]:
+def _measures(first: FloatArray, other: FloatArray, mirrored: bool) -> Iterator[AngleDifference]:
     names = SIDES[::-1] if mirrored else SIDES
     for side, (name, outwards) in enumerate(zip(names, (1, -1), strict=True)):
         for limb, hinge, upper in (("arm", "elbow", side), ("leg", "knee", 4 + side)):
             one, two = first[:, upper], other[:, upper]
-            yield Measure(f"{name} {limb}", "lower", "higher", _lift(two) - _lift(one))
+            yield AngleDifference(f"{name} {limb}", "lower", "higher", _lift(two) - _lift(one))
             if len(first) == 3:
                 across, forwards = _swing(one, two)
-                yield Measure(f"{name} {limb}", "further in", "further out", outwards * across)
-                yield Measure(f"{name} {limb}", "further back", "further forward", forwards)
+                yield AngleDifference(f"{name} {limb}", "further in", "further out", outwards * across)
+                yield AngleDifference(f"{name} {limb}", "further back", "further forward", forwards)
             bends = [_angle(bones[:, upper], bones[:, upper + 2]) for bones in (first, other)]
-            yield Measure(f"{name} {hinge}", "straighter", "more bent", bends[1] - bends[0])
+            yield AngleDifference(f"{name} {hinge}", "straighter", "more bent", bends[1] - bends[0])
     leans = np.degrees(np.arcsin(unit(other[:, SPINE])) - np.arcsin(unit(first[:, SPINE])))
-    yield Measure("upper body", f"more to the {names[1]}", f"more to the {names[0]}", leans[0])
+    yield AngleDifference("upper body", f"more to the {names[1]}", f"more to the {names[0]}", leans[0])
     if len(first) == 3:
-        yield Measure("upper body", "further back", "further forward", leans[2])
+        yield AngleDifference("upper body", "further back", "further forward", leans[2])
 
 
 def _lift(bone: FloatArray) -> FloatArray:

@@ -45,7 +45,7 @@ def shared_passage(
 
     With an `offset`, only where the second is about that many seconds later. `cuts` are in seconds.
     """
-    from workers.steps.shared_path import Piece, shared_path  # Numba is slow to load, and pages need none
+    from workers.steps.shared_path import PathPiece, shared_path  # Numba is slow to load, and pages need none
 
     stride = int(np.ceil(np.sqrt(len(first) * len(second) / MOST_CELLS)))
     first, second, rate = _averaged(first, stride), _averaged(second, stride), TRACK_RATE / stride
@@ -60,14 +60,14 @@ def shared_passage(
                 gain[np.abs(columns - (frame + offset * rate)) > MOST_LATENESS * rate] = NEVER
             yield gain
 
-    def measured(pieces: list[Piece]) -> SharedPassage:
+    def measured(pieces: list[PathPiece]) -> SharedPassage:
         i, j = np.vstack([piece.cells for piece in pieces]).T
         weights = np.maximum(moving[i], other_moving[j]) + 1e-9
         likeness = np.average((first[i] * second[j]).sum(axis=1), weights=weights)
         evidence = sum(piece.gain for piece in pieces) / rate
         return SharedPassage([piece.cells / rate for piece in pieces], evidence, float(likeness))
 
-    def is_shared(piece: Piece) -> bool:
+    def is_shared(piece: PathPiece) -> bool:
         alone, seconds = measured([piece]), (np.ptp(piece.cells, axis=0).min() + 1) / rate
         is_evident = alone.evidence >= min(LEAST_EVIDENCE * np.sqrt(shorter), ENOUGH_EVIDENCE)
         is_twin = alone.likeness >= TWIN_LIKENESS and seconds >= TWIN_SHARE * shorter

@@ -16,7 +16,7 @@ LEAP = 0.5
 HALF, UNEVEN_STEP = np.float32(0.5), np.float32(UNEVEN)
 
 
-class Piece(NamedTuple):
+class PathPiece(NamedTuple):
     cells: IntArray
     """Shape (pairs, 2)."""
     gain: float
@@ -24,7 +24,7 @@ class Piece(NamedTuple):
 
 def shared_path(
     gains: Iterable[FloatArray], shape: tuple[int, int], cuts: tuple[Sequence[int], Sequence[int]] = ((), ())
-) -> list[Piece]:
+) -> list[PathPiece]:
     """The path through a table, given row by row, whose gains have the greatest sum.
 
     It may leap ahead to any cell in a row or column of `cuts`, and so comes in pieces.
@@ -41,16 +41,16 @@ def shared_path(
         leaps.note(i, sums[2:])
         if sums[best := int(sums.argmax())] > most:
             most, end = sums[best], (i, best - 2)
-    pieces: list[Piece] = []
+    pieces: list[PathPiece] = []
     while end:
         cells = [end]
         while move := moves[end[0], end[1] // 4] >> 2 * (end[1] % 4) & 3:
             cells.append(end := (end[0] - STEPS[move][0], end[1] - STEPS[move][1]))
         end, earlier = leaps.origin(*end)
-        piece, most = Piece(np.array(cells[::-1]), float(most - earlier + LEAP * bool(end))), earlier
+        piece, most = PathPiece(np.array(cells[::-1]), float(most - earlier + LEAP * bool(end))), earlier
         if pieces and abs(np.diff(pieces[-1].cells[0] - cells[0])[0]) <= 1:  # time ran on through the cut
             later = pieces.pop()
-            piece = Piece(np.vstack([piece.cells, later.cells]), piece.gain + later.gain)
+            piece = PathPiece(np.vstack([piece.cells, later.cells]), piece.gain + later.gain)
         pieces.append(piece)
     return pieces[::-1]
 

@@ -111,14 +111,14 @@ def test_earlier_estimates_are_made_again_or_else_kept():
 
 def test_movement_at_a_few_frames_is_that_of_filtering_the_whole_clip():
     frames = np.array([0, 3, 200, DANCE.frames - 1])
-    moments = Evidence.of(DANCE).moments(np.r_[frames, DANCE.frames + frames])
+    kinematics = Evidence.of(DANCE).kinematics(np.r_[frames, DANCE.frames + frames])
 
     def smoothed(seconds, order=0):
         around = DANCE.positions[:, None] - DANCE.positions[frames]
         return gaussian_filter1d(around, seconds * DANCE.fps, 0, order, mode="nearest")[frames, range(4)]
 
     for values, expected in zip(
-        moments[1:], (smoothed(0.04, 1), smoothed(0.06, 2), smoothed(0.03) - smoothed(0.3)), strict=True
+        kinematics[1:], (smoothed(0.04, 1), smoothed(0.06, 2), smoothed(0.03) - smoothed(0.3)), strict=True
     ):
         np.testing.assert_allclose(values[:4], expected, atol=1e-6)
         np.testing.assert_allclose(values[4:, WRIST + 1], expected[:, WRIST] * [-1, 1, 1], atol=1e-6)

@@ -40,7 +40,7 @@ class Bone:
 
 
 @dataclass
-class Rig:
+class AsfSkeleton:
     bones: dict[str, Bone]
     """Parents first. The root's `direction` is its position."""
     centimetres: float
@@ -110,7 +110,7 @@ def _text(path: Path) -> str:
     return read_text(path).removesuffix(DOS_END).replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _rig(text: str) -> Rig:
+def _rig(text: str) -> AsfSkeleton:
     _, *parts = SECTION.split(text)
     sections = dict(zip(parts[::2], parts[1::2], strict=True))
     if not {ROOT, "bonedata", "hierarchy"} <= sections.keys() or "end" not in sections["hierarchy"].split():
@@ -130,7 +130,9 @@ def _rig(text: str) -> Rig:
             direction, [size] = _numbers(stated, "direction", 3, None), _numbers(stated, "length", 1, None)
             bones[name] = Bone(direction, size, _axis(stated, radians), _channels(stated, "dof"))
         limits.check_limit(len(bones), limits.JOINTS, "joints or more")
-    return Rig(_in_tree_order(bones, sections["hierarchy"]), INCH_CENTIMETRES / (length or 1), radians)
+    return AsfSkeleton(
+        _in_tree_order(bones, sections["hierarchy"]), INCH_CENTIMETRES / (length or 1), radians
+    )
 
 
 def _statements(text: str) -> dict[str, list[str]]:
@@ -178,7 +180,7 @@ def _in_tree_order(bones: dict[str, Bone], hierarchy: str) -> dict[str, Bone]:
     return ordered
 
 
-def _motion(text: str, rig: Rig, progress: Progress) -> tuple[str, list[int], dict[str, FloatArray]]:
+def _motion(text: str, rig: AsfSkeleton, progress: Progress) -> tuple[str, list[int], dict[str, FloatArray]]:
     """The header, the frames' numbers, and the values of each bone that moves, as (channels, frames)."""
     header = []
     numbers: list[int] = []
@@ -226,7 +228,7 @@ def _columns(name: str, bone: Bone, rows: list[str]) -> FloatArray:
     )
 
 
-def _links(rig: Rig, values: dict[str, FloatArray], radians: float) -> Iterator[Link]:
+def _links(rig: AsfSkeleton, values: dict[str, FloatArray], radians: float) -> Iterator[Link]:
     names = list(rig.bones)
     moves = {name: dict(zip(rig.bones[name].channels, values[name], strict=True)) for name in values}
     for name, bone in rig.bones.items():

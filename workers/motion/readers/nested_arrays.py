@@ -29,7 +29,7 @@ INHERITED = ("fps", "names", "units")
 
 
 def captures_from_content(content: Any, corrections: Corrections) -> list[Capture]:
-    search = Search(corrections)
+    search = ArraySearch(corrections)
     captures = search.within(content, {})
     if not captures:
         raise InputError(search.hints[0] if search.hints else NO_POSES)
@@ -37,7 +37,7 @@ def captures_from_content(content: Any, corrections: Corrections) -> list[Captur
 
 
 @dataclass
-class Search:
+class ArraySearch:
     corrections: Corrections
     hints: list[str] = field(default_factory=list)
     """Why something that looked like poses was not."""
