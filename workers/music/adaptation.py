@@ -24,11 +24,16 @@ def adapt(
     stiffness: float = STIFFNESS,
 ) -> MusicModel:
     """As `regress`, where `shares` weighs the rows within a class and every class counts equally."""
-    holds, classes = np.ones(len(model.weights)), len(model.labels)
-    holds[:classes], holds[classes : classes + len(model.ear.rhythms)] = CLASS_HOLD, RHYTHM_HOLD
-    holds **= np.mean([bool(dance.rhythms) for dance in model.dances])  # unknown dances need that freedom
     evenly = shares / np.bincount(labels, shares)[labels]
-    return regress(model, features, labels, evenly, np.diag(stiffness * holds))
+    return regress(model, features, labels, evenly, stiffness * holds(model))
+
+
+def holds(model: MusicModel) -> FloatArray:
+    """A diagonal matrix: how firmly each feature's weights and the bias are held, against one another."""
+    each, classes = np.ones(len(model.weights)), len(model.labels)
+    each[:classes], each[classes : classes + len(model.ear.rhythms)] = CLASS_HOLD, RHYTHM_HOLD
+    known = np.mean([bool(dance.rhythms) for dance in model.dances])
+    return np.diag(each**known)  # unknown dances need the freedom
 
 
 def regress(

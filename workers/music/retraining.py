@@ -37,7 +37,7 @@ class MusicLearner:
         return Examples(features, labels, labels.astype(str), np.ones(len(labels)))
 
     def adapt(self, model: MusicModel, examples: Examples, firmness: float) -> MusicModel:
-        from workers.music.adaptation import regress
+        from workers.music.adaptation import holds, regress
 
         # The bias is told how rare each class is only while it learns, so that rarity is not learnt.
         rarity = np.zeros_like(model.weights)
@@ -45,7 +45,7 @@ class MusicLearner:
         told = replace(model, weights=model.weights + rarity)
         # Leaning on what varies within a dance would learn songs rather than dances.
         scatter = Sketch.of(examples.features, examples.labels, examples.weights).scatter
-        stiffness = STIFFNESS * firmness * (np.eye(len(rarity)) + np.pad(scatter, (0, 1)))
+        stiffness = STIFFNESS * firmness * (holds(model) + np.pad(scatter, (0, 1)))
         fitted = regress(told, examples.features, examples.labels, examples.weights, stiffness)
         return replace(model, weights=model.weights + (fitted.weights - told.weights))
 
