@@ -264,13 +264,15 @@ def _as_filmed(clip: Features, number: int) -> FloatArray:
 
 def _limits(tested: Sequence[Tested], least_drift: float) -> Limits:
     def passed_by(share: float, values: Sequence[float]) -> float:
-        return float(np.quantile(values, 1 - share, method="higher"))
+        return float(np.quantile(values or [0], 1 - share, method="higher"))
 
     if not tested:
         return Limits()
     probabilities, truth = [clip["probabilities"] for clip in tested], [clip["label"] for clip in tested]
+    # A clip that is taken for another style drifts far from that one, and refusing it is no loss.
+    right = [clip for clip in tested if np.argmax(clip["probabilities"]) == clip["label"]]
     return Limits(
         calibrating_power(np.array(probabilities), np.array(truth)),
         max(passed_by(STRANGE_SHARE, [clip["strangeness"] for clip in tested]), NEVER_STRANGE),
-        max(passed_by(EVERYDAY_SHARE, [clip["drift"] for clip in tested]), least_drift),
+        max(passed_by(EVERYDAY_SHARE, [clip["drift"] for clip in right]), least_drift),
     )
