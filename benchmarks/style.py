@@ -17,10 +17,10 @@ from workers.style.paper_recipe import PaperRecipe
 from workers.style.validation import evaluate_fold
 
 
-def aist_clips() -> tuple[list[Motion], list[str], dict[str, list[str]]]:
+def aist_clips(every: int = 1) -> tuple[list[Motion], list[str], dict[str, list[str]]]:
     """Motions, labels and fields."""
     with (aist_folder() / "manifest.csv").open() as file:
-        rows = list(csv.DictReader(file))
+        rows = list(csv.DictReader(file))[::every]
     fields = {name: [row[name] for row in rows] for name in rows[0]}
     motions = [read_motions(aist_folder() / name)[0].motion for name in fields.pop("file")]
     return motions, fields.pop("label"), fields

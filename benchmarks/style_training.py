@@ -2,31 +2,33 @@
 
 import resource
 import sys
+import time
 from functools import partial
 
 import numpy as np
 
-from benchmarks.side_by_side import Product, aist_folder, compare, seconds
+from benchmarks.side_by_side import Product, aist_folder, compare
 from benchmarks.style import aist_clips
 from workers.evaluation.folds import make_folds
 from workers.evaluation.sample import Sample
 from workers.npz import from_npz, to_npz
 from workers.style.default_recipe import DefaultRecipe
 from workers.style.training import OnDemand, TrainingSet, recipes_for, train_model
+from workers.types import FloatArray
 
-MANY, DISTINCT = 12_000, 120
+MANY = 12_000
 
 
-def of_children() -> float:
+def clocks() -> FloatArray:
+    """That on the wall, and the processor time of finished commands."""
     used = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return used.ru_utime + used.ru_stime
+    return np.array([time.perf_counter(), used.ru_utime + used.ru_stime])
 
 
 def memory() -> None:
     """Every clip is unpacked afresh, as from the cache. A few stand for all, since only their size counts."""
-    motions, labels, _ = aist_clips()
-    motions, labels = (every[:: len(every) // DISTINCT][:DISTINCT] for every in (motions, labels))
-    keys, features = (np.arange(MANY) % DISTINCT).tolist(), {}
+    motions, labels, _ = aist_clips(every=10)
+    keys, features = (np.arange(MANY) % len(motions)).tolist(), {}
     for recipe in recipes_for(DefaultRecipe(), MANY):
         files = [to_npz(recipe.features(motion)) for motion in motions]
         features[recipe.dimensions] = OnDemand(partial(lambda own, key: from_npz(own[key]), files), keys)
@@ -36,13 +38,15 @@ def memory() -> None:
 
 
 def main() -> None:
-    product, runs = Product(), []
+    product = Product()
     product.json("import_clips", aist_folder(), "--dataset", "AIST++")
-    run = seconds(
-        lambda: runs.append(product.json("run_experiment", "style", "--dataset", "AIST++")), 1, of_children
-    )
-    train = seconds(lambda: product.json("train_model", runs[0]["run"]), 1, of_children)
-    compare("Training a model, in processor time", train, run, "its run", "floor: 2 times; target: 1.2")
+    start = clocks()
+    run = product.json("run_experiment", "style", "--dataset", "AIST++")
+    between = clocks()
+    product.json("train_model", run["run"])
+    times = zip(("by the clock", "in processor time"), clocks() - between, between - start, strict=True)
+    for how, training, running in times:
+        compare(f"Training a model, {how}", training, running, "its run", "floor: 2 times; target: 1.2")
 
 
 if __name__ == "__main__":

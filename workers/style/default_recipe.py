@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress, cycle, repeat
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -73,8 +73,10 @@ class DefaultRecipe:
             # Seeded by the clip, so that each gets cameras of its own, and always the same ones.
             random = np.random.default_rng(zlib.crc32(motion.positions.tobytes()))
             views = training_views(body.points, random, body.cuts, self.cameras)
-            halves = cycle([starts[::2], starts[::-2][::-1]])  # views overlap enough to skip windows
-            features["views"] = np.array(list(map(describe, views, halves, repeat(body.cuts))), np.float16)
+            by_view = describe(np.stack(views, axis=2), starts, body.cuts).swapaxes(0, 1)
+            # Views overlap enough to skip windows.
+            halves = [own[::-2][::-1] if number % 2 else own[::2] for number, own in enumerate(by_view)]
+            features["views"] = np.array(halves, np.float16)
             features["view_profiles"] = np.array([profile(view, seen, body.cuts) for view in views])
         return features
 

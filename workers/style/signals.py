@@ -14,7 +14,7 @@ from workers.types import FloatArray
 
 @dataclass(frozen=True, eq=False)
 class Signals:
-    """Arrays of shape (channels, frames), by their name in a dancer's words."""
+    """Arrays of shape (channels, ..., frames), by their name in a dancer's words."""
 
     postures: dict[str, FloatArray]
     """Angles, distances and coordinates in axes that turn with the dancer."""
@@ -144,9 +144,9 @@ def smoothed(values: FloatArray, *reaches: int) -> FloatArray:
 
 def later(values: FloatArray, frames: int) -> FloatArray:
     """The values `frames` later (earlier if negative), holding the first and last."""
-    edge = values[:, -1:] if frames >= 0 else values[:, :1]
-    held = edge.repeat(abs(frames), axis=1)
-    return np.hstack([values[:, frames:], held] if frames >= 0 else [held, values[:, :frames]])
+    edge = values[..., -1:] if frames >= 0 else values[..., :1]
+    held = edge.repeat(abs(frames), axis=-1)
+    return np.concatenate([values[..., frames:], held] if frames >= 0 else [held, values[..., :frames]], -1)
 
 
 def velocity(values: FloatArray) -> FloatArray:
@@ -177,7 +177,7 @@ def _chest_axes(spine: FloatArray, shoulder_line: FloatArray) -> FloatArray:
 
 
 def _seen(axes: FloatArray, vectors: FloatArray) -> FloatArray:
-    return np.einsum("act,ct->at", axes, vectors)
+    return np.einsum("ac...,c...->a...", axes, vectors)
 
 
 def _cross(one: FloatArray, other: FloatArray) -> FloatArray:

@@ -236,3 +236,11 @@ def test_a_learning_curve_leaves_out_whole_dancers_and_reads_its_last_step():
     for scores, outlook in {(0.6, 0.7): "are likely to help", (0.7, 0.7): "change little"}.items():
         curve = [size | {"accuracy": score} for size, score in zip(sizes, scores, strict=True)]
         assert outlook in learning_plot(curve, 0.5, "clip", by_dancer=True).caption
+
+
+def test_views_that_are_described_together_get_the_features_of_each_alone():
+    _, starts, _, body = DefaultRecipe().view(DANCE)
+    views = camera.training_views(body.points, np.random.default_rng(0), cameras=3)
+    alone = np.stack([descriptors.describe(view, starts) for view in views], axis=1)
+    together = descriptors.describe(np.stack(views, axis=2), starts)
+    assert together == pytest.approx(alone, abs=0.05, nan_ok=True)

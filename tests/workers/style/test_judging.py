@@ -131,6 +131,17 @@ def test_real_walks_and_gestures_are_refused_by_a_small_model(model, samples):
     assert [path.name for path in paths if judge(model, read_motions(path)[0].motion).answered] == []
 
 
+def test_a_clip_that_was_taken_for_another_style_does_not_loosen_the_check_for_everyday_movement(model):
+    sample = Sample(KNOWN * 2)
+    clips = training.TrainingSet(sample, {}, make_folds(sample, count=2), sample.recordings)
+    tested = [
+        training.Tested(label=label, probabilities=[0.8, 0.1, 0.1], strangeness=1, drift=drift)
+        for label, drift in ((0, 0.2), (0, 1.5), (1, 3))
+    ]
+    (head,) = training.calibrated(clips, model.heads[:1], [[tested]])
+    assert head.limits.drift == 1.5
+
+
 def test_a_threshold_replaces_the_usual_least_confidence(model):
     assert judge(model, DANCE, {"threshold": 0, "by_class": {"Sway": 2}}).message.startswith(
         "Not sure enough"
