@@ -202,6 +202,11 @@ def test_a_provisional_rate_is_never_exported(pages, dataset):
     assert pages.get(f"/clips/{dataset.clips.get().pk}/motion.csv").status_code == 404
 
 
+def test_reading_again_succeeds_when_no_clip_is_from_an_earlier_release(dances, capsys):
+    call_command("correct_clips", "--dataset", dances.name, "--user", "owner", "--set", "read_again=true")
+    assert "0 of 0 files" in capsys.readouterr().out
+
+
 def test_the_command_line_answers_and_corrects(dataset, monkeypatch):
     monkeypatch.setattr("apps.datasets.management.commands.correct_clips.run_in_foreground", perform_here)
     import_files(dataset, {"a.npy": npy(points()), "own.npz": dance_file()})

@@ -52,13 +52,16 @@ class Command(command.Command):
         if unknown := set(names or []) - set(named.values_list("name", flat=True)):
             raise InputError(f"“{dataset}” has no clip called “{min(unknown)}”.")
         clips = list(named.values_list("pk", flat=True)) if names else waiting_for(dataset, changes)
-        job = draft_correction(user, dataset, clips, changes, remember)
-        run_in_foreground(job)
-        files, failures = job.result["files"], job.result["failures"]
-        if len(failures) == files:
+        result: dict[str, Any] = {"files": 0, "failures": []}
+        if clips or changes != {"read_again": True}:  # an upgrade step may be run twice
+            job = draft_correction(user, dataset, clips, changes, remember)
+            run_in_foreground(job)
+            result = job.result
+        files, failures = result["files"], result["failures"]
+        if failures and len(failures) == files:
             raise InputError(failures[0])
         if options["json"]:
-            self.print_json(job.result)
+            self.print_json(result)
         else:
             self.stdout.write(f"Corrected the clips of {files - len(failures)} of {files} files.")
         for failure in failures:
