@@ -46,7 +46,7 @@ export class Film {
     const frame = this.body.frameAt(seconds);
     const place = (point) =>
       point && videoWidth ? { x: width / 2 + (point[0] - 0.5) * videoWidth * scale, y: height / 2 + (point[1] - 0.5) * videoHeight * scale, near: 0 } : null;
-    Object.assign(context, { shadowColor: "#808080", shadowBlur: 2 }); // stands out on any picture
+    Object.assign(context, { shadowColor: this.stage.colours.halo, shadowBlur: 3 }); // on any picture, the bones or their halo stand out
     this.drawOthers(context, frame, place);
     // Beside its original, a restored body is the one to judge against the picture.
     const body = this.stage.bodies.findLast((each) => each.isInVideo);

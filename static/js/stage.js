@@ -26,7 +26,7 @@ export class Stage {
 
   readTheme() {
     const series = seriesColours();
-    this.colours = { left: series[0], right: series[1], middle: token("ink"), filled: series[3], floor: token("line"), series };
+    this.colours = { left: series[0], right: series[1], middle: token("ink"), filled: series[3], floor: token("line"), halo: token("surface"), series };
   }
 
   orbit(across, down) {
