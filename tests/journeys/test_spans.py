@@ -100,3 +100,28 @@ def test_spans_are_drawn_moved_split_and_named(editor, tmp_path):
     page.get_by_role("button", name="Dismiss all").click()
     expect(page.get_by_text("Dismissed 1 span.")).to_be_visible()
     assert editor.stored() == [*first[:2], (90, 120, "walk"), *first[2:], (30, 60, "wave")]
+
+
+def test_a_new_name_is_offered_to_the_namesakes_of_the_renamed_span_alone(editor):
+    for start in (1, 3, 5):
+        editor.drag(start, start + 1)
+        editor.name("bow")
+    editor.press("Enter")
+    editor.name("curtsy")
+    offer = editor.page.get_by_role("button", name="Rename the other")
+    expect(offer).to_have_text("Rename the other 2 “bow” too")
+    editor.page.get_by_role("button", name="Add a span").click()
+    expect(offer).to_be_hidden()
+
+    editor.page.get_by_role("button", name="bow, 0:01.0").click()
+    editor.press("Enter")
+    editor.name("nod")
+    offer.click()
+    assert [label for *_, label in editor.stored()] == ["nod", "nod", "curtsy", ""]
+
+    editor.page.get_by_text("Tiers and files").click()
+    editor.page.get_by_label("New name").fill(" arms ")
+    editor.page.get_by_role("button", name="Add a tier").click()
+    editor.press("i l o")
+    editor.name("wave")
+    expect(editor.page.get_by_role("group", name="arms")).to_contain_text("wave")
