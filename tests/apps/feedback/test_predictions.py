@@ -32,6 +32,16 @@ def test_a_classified_song_takes_a_verdict_and_shares_its_sound_by_consent(owner
     )
 
 
+def test_a_refusal_is_not_offered_to_be_called_right(owner, model, pages):
+    prediction = predict(owner, ContentFile(song_file("samba"), "a.wav"), model, None)
+    assert ">Right<" in pages.get(prediction.get_absolute_url()).text
+    prediction.result["answered"] = False
+    prediction.save()
+    page = pages.get(prediction.get_absolute_url()).text
+    assert ">Right<" not in page
+    assert 'value="samba">Samba<' in page
+
+
 def test_sound_that_was_not_kept_cannot_be_shared(owner, model, api):
     prediction = predict(owner, ContentFile(song_file("samba"), "a.wav"), model, None)
     address = f"/api/v1/predictions/{prediction.pk}/feedback/"
