@@ -1,14 +1,17 @@
 """Starting a search, reading its matches back, and labelling them."""
 
 from collections.abc import Collection, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.auth.models import User
 from django.core.files import File
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
+from apps.datasets.clip_data import medium_by_suffix
 from apps.datasets.importing.sources import suffix_of
 from apps.datasets.models import Clip, Dataset, Medium, Origin
 from apps.datasets.single_files import keep_original, name_of
@@ -61,11 +64,25 @@ def start_search(
     return search
 
 
+def search_again(earlier: Search, owner: User, **options: Any) -> Search:
+    """With the file that it kept, if it had one. One that had failed is replaced."""
+    with ExitStack() as opened:
+        if earlier.file_name:
+            original = opened.enter_context(default_storage.open(earlier.original))
+            options["file"] = File(original.file, earlier.file_name)
+        search = start_search(owner, **options)
+    if earlier.error:
+        lifecycle.delete(earlier)
+    return search
+
+
 def _keep(search: Search, file: File) -> None:
     limits.check_limit(file.size, limits.VIDEO_BYTES, "bytes")
     Corrections(fps=search.fps)  # refuses a rate that cannot be
     search.file_name = name_of(file)
     search.suffix = suffix_of(search.file_name)
+    if medium_by_suffix(search.suffix) == Medium.AUDIO:
+        raise InputError("This is music; the example must be a motion file or a video.")
     search.save()
     keep_original(search, file)
 

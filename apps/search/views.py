@@ -1,8 +1,10 @@
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.forms import model_to_dict
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
@@ -16,7 +18,7 @@ from apps.datasets.playback import Video, playback
 from apps.jobs import lifecycle
 from apps.search.finding import searchable
 from apps.search.models import Search
-from apps.search.searching import label_matches, matches_of, start_search
+from apps.search.searching import label_matches, matches_of, search_again, start_search
 from apps.search.workflows import Find
 from dancesite.downloads import csv_bytes, download, stored_file
 from workers.spans.span import LONGEST_LABEL, LONGEST_TIER, USUAL_TIER
@@ -28,6 +30,7 @@ LISTED_SEARCHES, SHOWN_MATCHES = 25, 11
 class SearchForm(forms.Form):
     clip = forms.ModelChoiceField(Clip.objects.none(), required=False, widget=forms.HiddenInput)
     file = forms.FileField(required=False)
+    earlier = forms.ModelChoiceField(Search.objects.none(), required=False, widget=forms.HiddenInput)
     start_seconds = forms.FloatField(label="From (s)", required=False, min_value=0)
     stop_seconds = forms.FloatField(label="To (s)", required=False, min_value=0)
     dataset = forms.ModelChoiceField(
@@ -46,27 +49,40 @@ class SearchForm(forms.Form):
         super().__init__(data, files, initial=initial)
         fields: Any = self.fields
         fields["clip"].queryset = Clip.objects.visible_to(request.user).filter(dataset__medium=Medium.MOTION)
+        fields["earlier"].queryset = Search.objects.visible_to(request.user)
         fields["dataset"].queryset = searchable(request.user)
+        if earlier := self.linked("earlier"):
+            only_dataset = earlier.dataset_ids[0] if len(earlier.dataset_ids) == 1 else None
+            self.initial = model_to_dict(earlier, fields) | {"earlier": earlier.pk, "dataset": only_dataset}
 
-    @property
-    def linked_clip(self) -> Clip | None:
+    def linked(self, name: str) -> Any:
+        """The clip or the earlier search that a hidden field names."""
         try:
-            return self.fields["clip"].clean(self["clip"].value())
+            return self.fields[name].clean(self.data.get(name, self.initial.get(name)))
         except forms.ValidationError:
             raise Http404 from None
 
 
 def searches(request: SignedInRequest) -> HttpResponse:
-    """The address may give a `clip`, its `start` and `stop`, and a `label` and `tier` for the matches."""
+    """The address may give a `clip`, its `start` and `stop`, and a `label` and `tier` for the matches.
+
+    Or it names an `earlier` search, whose example and options are offered again.
+    """
     form = SearchForm(request)
     if form.is_valid():
-        dataset = form.cleaned_data.pop("dataset")
-        return redirect(
-            start_search(request.user, datasets=[dataset] if dataset else [], **form.cleaned_data)
-        )
-    earlier = Search.objects.visible_to(request.user).select_related("clip")
-    page = Paginator(earlier, LISTED_SEARCHES).get_page(request.GET.get("page"))
-    return render(request, "search/searches.html", {"form": form, "example": form.linked_clip, "page": page})
+        options = form.cleaned_data
+        dataset, earlier = options.pop("dataset"), options.pop("earlier")
+        start = partial(search_again, earlier) if earlier else start_search
+        return redirect(start(request.user, datasets=[dataset] if dataset else [], **options))
+    listed = Search.objects.visible_to(request.user).select_related("clip")
+    context = {
+        "form": form,
+        "example": form.linked("clip"),
+        "earlier": form.linked("earlier"),
+        "has_motion": searchable(request.user).exists(),
+        "page": Paginator(listed, LISTED_SEARCHES).get_page(request.GET.get("page")),
+    }
+    return render(request, "search/searches.html", context)
 
 
 def fetch_search(request: HttpRequest, pk: int) -> Search:

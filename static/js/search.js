@@ -14,7 +14,7 @@ if (player) {
     const isOutside = player.currentTime > to || player.currentTime < from - 0.2;
     if (!player.paused && isOutside && from < Math.min(to, player.duration - 0.1)) rewind();
   });
-} else {
+} else if (file) {
   document.ondragover = (event) => event.preventDefault();
   document.ondrop = (event) => {
     event.preventDefault();

@@ -5,6 +5,7 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import CommandError, call_command
+from django.test import Client
 
 from apps.datasets.models import Dataset, Span
 from apps.datasets.unused_files import remove_unused_files_soon
@@ -100,6 +101,30 @@ def test_a_bad_example_gets_a_reason(api, dances):
     assert (failed["status"], failed["matches"]) == ("failed", [])
     api.delete(f"/api/v1/searches/{failed['id']}/")
     assert not default_storage.exists(f"jobs/{failed['id']}/original.npz")
+
+
+def test_a_search_that_failed_is_changed_without_sending_its_file_again(
+    api, pages, dances, django_user_model
+):
+    file = SimpleUploadedFile("mine.npz", dance_file(STYLES[0], 0, 0))
+    failed = searched(api, file=file, start_seconds=9, mirrored=True, datasets=[dances.pk])
+    address = f"/searches/?earlier={failed['id']}"
+    assert address in pages.get(f"/searches/{failed['id']}/").text
+    stranger = Client()
+    stranger.force_login(django_user_model.objects.create_user("other"))
+    assert stranger.get(address).status_code == 404
+
+    offered = {field.name: field.value() for field in pages.get(address).context["form"] if field.value()}
+    assert (offered["start_seconds"], offered["mirrored"], offered["dataset"]) == (9, True, dances.pk)
+    page = pages.post(address, offered | {"start_seconds": 1}).url
+    work()
+    assert names(api.get(f"/api/v1{page}").json())[0] == OWN
+    assert api.get(f"/api/v1/searches/{failed['id']}/").status_code == 404
+
+
+def test_a_song_is_refused_as_an_example_at_once(api, dances):
+    refused = api.post("/api/v1/searches/", {"file": SimpleUploadedFile("a.mp3", b"ID3")}, format="multipart")
+    assert "must be a motion file or a video" in refused.json()["detail"]
 
 
 def test_the_command_prints_a_line_for_each_match(dances, tmp_path):
