@@ -2,9 +2,10 @@
 const translations = new Map(JSON.parse(document.getElementById("translations").textContent));
 const translated = (text) => translations.get(text) ?? text;
 const list = (names, type) => new Intl.ListFormat(document.documentElement.lang, { type }).format(names.map(translated));
+const stateOf = ({ outcome, unknown }) => (unknown ? "other_music" : outcome);
 
-export function show({ outcome, heard, dance, hint, unknown, or: partners = [], also_fits: others = [], ...rest }) {
-  if (unknown) outcome = "other_music";
+export function show({ heard, dance, hint, or: partners = [], also_fits: others = [], ...rest }) {
+  const outcome = stateOf(rest);
   const slots = { ...rest, dance: translated(dance), partners: "", hint: translated(hint) };
   for (const tempo of ["bars_per_minute", "beats_per_minute"]) slots[tempo] &&= Math.round(slots[tempo]);
   // Bars can be counted only where the metre is known.
@@ -30,8 +31,8 @@ export function songRow({ event, answer }) {
   const row = document.getElementById("song").content.firstElementChild.cloneNode(true);
   const time = new Date(event.at).toLocaleTimeString(document.documentElement.lang, { timeStyle: "short" });
   row.querySelector("time").textContent = time;
-  row.querySelector("b").textContent = translated(answer.dance);
-  for (const part of row.querySelectorAll(`[data-for]:not([data-for=${answer.outcome}])`)) part.remove();
+  row.querySelector("b").textContent = list([answer.dance, ...(answer.or ?? [])], "disjunction");
+  for (const part of row.querySelectorAll(`[data-for]:not([data-for~=${stateOf(answer)}])`)) part.remove();
   return row;
 }
 
