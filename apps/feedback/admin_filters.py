@@ -1,3 +1,4 @@
+from operator import itemgetter
 from typing import Any
 
 from django.contrib import admin
@@ -14,12 +15,12 @@ def listed_models(request: HttpRequest) -> QuerySet[TrainedModel]:
 
 
 class ReviewFilter(admin.SimpleListFilter):
-    """Tries without a verdict are only counted, so they are listed only on request."""
+    """Attempts without a verdict are only counted, so they are listed only on request."""
 
     title = parameter_name = "review"
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[Any]:
-        return [*Review.choices, ("unjudged", "Tries without feedback")]
+        return [*Review.choices, ("unjudged", "Attempts without feedback")]
 
     def queryset(self, request: HttpRequest, feedback: Any) -> Any:
         if self.value() == "unjudged":
@@ -54,7 +55,7 @@ class GuessFilter(KnownValuesFilter):
         names: dict[str, str] = {}
         for version in versions.select_related("model").defer("weights"):
             names |= version.names
-        return sorted(names.items())
+        return sorted(names.items(), key=itemgetter(1))
 
 
 class LabelFilter(GuessFilter):

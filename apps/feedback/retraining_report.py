@@ -38,6 +38,8 @@ def retraining_report(job: Retraining) -> Report:
         scores=scores,
         plots=[differences(tests, f"{new} against {old.lower()}")] if held_out else [],
         tables=[table(tests, old, new)] if tests else [],
+        background=[how_tested(job, job.result)],
+        featured=1 if held_out else None,
     )
 
 
@@ -126,7 +128,6 @@ def notes(job: Retraining) -> Iterator[str]:
         yield f"Duplicates merged by majority: {result['duplicates']:,}."
     if result["unusable"]:
         yield f"Left out, as too old or given on too different a version: {result['unusable']:,}."
-    yield how_tested(job, result)
 
 
 def differences(tests: dict[str, PairedScores], title: str) -> Plot:
