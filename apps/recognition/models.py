@@ -191,6 +191,10 @@ class Prediction(Job):
         return self.keep_audio or self.medium != Medium.AUDIO
 
     @property
+    def can_retry(self) -> bool:
+        return super().can_retry and self.keeps_file
+
+    @property
     def stored_files(self) -> list[str]:
         return [self.original] if self.keeps_file else []
 

@@ -89,5 +89,11 @@ def scores_of(answer: Entry) -> dict[str, str]:
 def advice(answer: Entry) -> list[str]:
     if answer.get("unknown"):
         return []
-    hint = [f"How to count it: {answer['hint']}"] if answer["hint"] else []
-    return hint + ([f"It would also fit {listing(answer['also_fits'])}."] if answer["also_fits"] else [])
+    notes, is_shared = [], bool(answer.get("or"))
+    if is_shared:
+        notes.append("These dances share their music, so the confidence is that it is one of them.")
+    if answer["hint"]:
+        notes.append(f"How to count {answer['dance'] if is_shared else 'it'}: {answer['hint']}")
+    if answer["also_fits"]:
+        notes.append(f"It would also fit {listing(answer['also_fits'])}.")
+    return notes

@@ -17,6 +17,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from apps.accounts.access import SignedInRequest, fetch
+from apps.datasets.clip_data import medium_by_suffix
 from apps.datasets.models import Medium
 from apps.datasets.playback import Video, playback
 from apps.datasets.single_files import name_of
@@ -99,6 +100,11 @@ def send(owner: User, file: list[File], keep_audio: bool, **choices: Any) -> Pre
     return library
 
 
+def is_usual(user: User, model: TrainedModel | None, suffix: str) -> bool:
+    """Whether such a file gets this model unasked. If so, the next file, perhaps a video, is not given it."""
+    return model == model_for(user, medium_by_suffix(suffix) or Medium.MOTION, own_model=True)
+
+
 def prediction(request: SignedInRequest, pk: int) -> HttpResponse:
     """Posting to it judges the same file again."""
     prediction = fetch_prediction(request, pk)
@@ -120,6 +126,7 @@ def prediction(request: SignedInRequest, pk: int) -> HttpResponse:
     context = {
         "prediction": prediction,
         "report": report,
+        "chosen_model": None if is_usual(request.user, model, prediction.suffix) else model,
         "dancers": dancers,
         "person": person,
         "form": form,

@@ -1,5 +1,6 @@
 import errno
 import json
+import re
 from base64 import b64decode
 
 import numpy as np
@@ -212,6 +213,25 @@ def test_audio_is_kept_only_by_consent(starter, api, pages, keep):
     )
     assert bool(list(storage.walk(prediction.folder))) == keep
     assert pages.get(f"/classify/{prediction.pk}/original").status_code == (200 if keep else 404)
+
+
+@pytest.mark.parametrize("keep", [True, False])
+def test_a_song_that_failed_offers_a_retry_only_if_it_was_kept(starter, pages, keep):
+    sent = {"file": SimpleUploadedFile("a.wav", b"not sound"), "keep_audio": keep}
+    page = pages.post("/classify/", sent, follow=True).text
+    assert "damaged" in page
+    assert ("Retry" in page) is keep
+
+
+def test_the_next_file_is_not_given_a_model_that_nobody_chose(starter, pages):
+    def next_address(name, **choices):
+        sent = {"file": SimpleUploadedFile(name, song_file("samba")), **choices}
+        return re.search(r'href="(\S+)">Classify another', pages.post("/classify/", sent, follow=True).text)[
+            1
+        ]
+
+    assert next_address("song.wav") == "/classify/"
+    assert next_address("ball.mp4", model=starter.pk) == f"/classify/?model={starter.pk}"
 
 
 def test_a_moment_of_sound_is_too_short(starter, api, pages):
