@@ -124,7 +124,8 @@ class ComparisonExperiment(PerformanceExperiment):
             findings.pair(clips) if all(clips) and not self.outdated and self.job.result["timing"] else None
         )
         report = self.report_on(findings, overlaid=True, pair=pair, moments=findings.moments())
-        return replace(report, template="experiments/comparison.html")
+        featured = len(report.plots) if report.tables else None
+        return replace(report, template="experiments/comparison.html", featured=featured)
 
     def exports(self) -> dict[str, Export]:
         heading = ["seconds", "other_seconds", "relative_time_taken"]
