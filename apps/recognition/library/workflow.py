@@ -9,6 +9,7 @@ from typing import Any
 
 from django.core.files.storage import default_storage
 from django.db import DatabaseError, transaction
+from django.template.defaultfilters import pluralize
 
 from apps.datasets.clip_data import ClipData, is_suffix_of
 from apps.datasets.importing.entries import RATE, Entry
@@ -93,9 +94,8 @@ class TagLibrary(Workflow[Library]):
         if not rows:
             raise InputError(left_out[0] if left_out else "There are no songs or motion files among these.")
         tops = {path.partition("/")[0] if "/" in path else "" for path, _ in rows}
-        job.name = (
-            job.name or clean_path(tops.pop() if len(tops) == 1 else "")[:NAME_LENGTH] or f"{len(rows)} files"
-        )
+        folder = clean_path(tops.pop() if len(tops) == 1 else "")[:NAME_LENGTH]
+        job.name = job.name or folder or f"{len(rows)} file{pluralize(len(rows))}"
         with transaction.atomic():
             job.save(update_fields=["name", "version", "version_name", "medium"])
             LibraryRow.objects.bulk_create(rows.values(), ignore_conflicts=True)

@@ -50,11 +50,11 @@ def test_a_run_becomes_a_model_that_classifies_and_can_be_a_starter(dances, page
     model.versions.update(operating_point={"by_class": {"Sway": 2}})
     assert "Not sure enough" in classify()
 
-    call_command(
-        "build_starter", "Ours", "--credit", "Synthetic.", "--user", run.owner.username, into=tmp_path
-    )
+    remarks = ["--credit=Synthetic.", "--limit=Two styles."]
+    call_command("build_starter", "Ours", *remarks, "--user", run.owner.username, into=tmp_path)
     assert StyleModel.from_bytes((tmp_path / "starter.npz").read_bytes()).styles == ["Bounce", "Sway"]
-    assert json.loads((tmp_path / "starter.json").read_text())["credits"] == [EVERYDAY_CREDIT, "Synthetic."]
+    card = json.loads((tmp_path / "starter.json").read_text())
+    assert (card["credits"], card["limits"][-1]) == ([EVERYDAY_CREDIT, "Synthetic."], "Two styles.")
 
 
 def test_a_model_is_not_trained_on_less_than_its_card_describes(dances):

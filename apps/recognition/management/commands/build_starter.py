@@ -19,15 +19,19 @@ class Command(command.Command):
         parser.add_argument(
             "--credit", action="append", default=[], help="a source of the data and its terms, for the card"
         )
+        parser.add_argument("--limit", action="append", default=[], help="a further limit, for the card")
         parser.add_argument(
             "--into", type=Path, help="a folder; default: the method's own in the source tree"
         )
         parser.add_argument("--user", help="default: the first administrator")
 
-    def handle(self, model: str, credit: list[str], into: Path | None, **options: Any) -> None:
+    def handle(
+        self, model: str, credit: list[str], limit: list[str], into: Path | None, **options: Any
+    ) -> None:
         version = versions.find_model(acting_user(options["user"]), model).versions.latest("number")
         card = Card.from_json(version.card)
         card.credits.extend(credit)
+        card.limits.extend(limit)
         shipped = STARTERS[version.model.medium]
         weights = into / shipped.name if into else shipped
         weights.parent.mkdir(parents=True, exist_ok=True)
