@@ -44,7 +44,7 @@ TEMPO_CHANGE = 0.04
 
 TRUST = 0.75
 """The weight of a class's own evidence before any song has been heard."""
-OWN_SONGS_REFUSED = 0.05
+OWN_SONGS_REFUSED = 0.1
 """The most of its own songs that fit other music better than any of a model's dances."""
 KNOWN_SONGS = 10
 GUESSED_SONGS = 2
