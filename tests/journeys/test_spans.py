@@ -10,7 +10,9 @@ from tests.support.files import dance_file, zipped
 
 class Editor:
     def __init__(self, page, server):
-        self.page, self.server = page, server
+        self.page, self.server, self.is_cut_off = page, server, False
+        # Before the page loads, since a request can slip past a route that has only just been added.
+        page.route("**/api/v1/spans/*", lambda route: route.abort() if self.is_cut_off else route.continue_())
 
     def stored(self):
         """In frames, of which there are 30 a second."""
@@ -38,10 +40,11 @@ class Editor:
 def editor(server):
     server.upload("Class", zipped({"take.npz": dance_file(seconds=10)}))
     with open_page(reduced_motion="reduce", viewport={"width": 1280, "height": 1100}) as page:
+        editor = Editor(page, server)
         page.goto(server.link)
         page.goto(f"{server.url}/clips/1/")
         expect(page.locator("dance-player .clock")).to_have_text("0.0 / 10.0 s")
-        yield Editor(page, server)
+        yield editor
         page.errors[:] = [error for error in page.errors if "ERR_FAILED" not in error]
 
 
@@ -74,9 +77,10 @@ def test_spans_are_drawn_moved_split_and_named(editor, tmp_path):
         "href", f"{editor.server.url}/searches/?clip=1&start=2&stop=3&label=rise&tier=steps"
     )
 
-    page.route("**/api/v1/spans/*", lambda route: route.abort(), times=1)
+    editor.is_cut_off = True
     editor.press("Delete")
     expect(page.get_by_role("alert")).to_contain_text("was not saved")
+    editor.is_cut_off = False
     expect(page.get_by_role("button", name="rise, 0:02.0 to 0:03.0")).to_be_visible()
 
     proposal = {"clip": 1, "label": "walk", "proposed": True, "origin": "model"}
