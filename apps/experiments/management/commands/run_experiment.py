@@ -49,4 +49,6 @@ class Command(command.Command):
             self.print_json({"run": run.pk, "kind": run.kind, "options": run.options, **run.summary})
         else:
             report = experiment_of(run).report()
-            self.stdout.write("\n".join([report.answer, *report.notes, *report.background, f"This is run {run.pk}."]))
+            self.stdout.write(
+                "\n".join([report.answer, *report.notes, *report.background, f"This is run {run.pk}."])
+            )
