@@ -9,12 +9,13 @@ from typing import Any
 from benchmarks.side_by_side import SAMPLES, Product, scratch
 
 DATASET = "Ballroom and social songs"
-CREDITS = (
-    "195 excerpts of commercial recordings, labelled by their collectors, chiefly Niftys/ballroommusicquiz "
-    "and Tang, Jia and Mao (2018). They are not distributed, and the model holds no audio.",
-    "The scores are for choosing among all 23 dances, several of which share music. With only tonight's "
-    "dances ticked, it is right more often.",
-    "The recipe was designed on the songs that score it, so expect somewhat less on your own.",
+CARD = (
+    "--credit=195 excerpts of commercial recordings, labelled by their collectors, chiefly "
+    "Niftys/ballroommusicquiz and Tang, Jia and Mao (2018). They are not distributed, and the model holds "
+    "no audio.",
+    "--limit=The scores are for choosing among all 23 dances, several of which share music. With only "
+    "tonight's dances ticked, it is right more often.",
+    "--limit=The recipe was designed on the songs that score it, so expect somewhat less on your own.",
 )
 
 
@@ -62,7 +63,7 @@ def main() -> None:
     if "--starter" in sys.argv:
         product.json("import_clips", songs_folder("music", "music_social"), "--dataset", DATASET)
         product.json("train_model", cross_validate(product))
-        print(product.command("build_starter", DATASET, *(f"--credit={each}" for each in CREDITS)).stdout)
+        print(product.command("build_starter", DATASET, *CARD).stdout)
         return
     product.json("import_clips", songs_folder("music"), "--dataset", DATASET)
     for dances in ("paper", "all"):

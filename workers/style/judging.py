@@ -188,7 +188,9 @@ def _chances_plot(probabilities: Mapping[str, float], answered: bool) -> Plot:
         orientation="h",
         texttemplate="%{x:.0%}",
         hoverinfo="skip",
-        opacity=1 if answered else 0.45,
+        marker_opacity=1 if answered else 0.45,
+        textposition="auto" if answered else "outside",
+        cliponaxis=False,
     )
     layout = {
         "xaxis": {"tickformat": ".0%", "range": [0, 1], "fixedrange": True},
