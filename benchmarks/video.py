@@ -236,7 +236,7 @@ def main() -> None:
     parts: dict[str, Callable[[], None]] = {
         each.__name__: each for each in (memory, solo, composites, mirrors, dissolves, groups)
     }
-    for name in sys.argv[1:] or list(parts):
+    for name in sorted(sys.argv[1:], key=lambda name: name != "memory") or list(parts):
         (parts | {"design": lambda: composites("design")})[name]()
 
 
