@@ -100,7 +100,10 @@ class InDatasetQuerySet(GuardedQuerySet[M]):
 
 
 class DatasetJobQuerySet(InDatasetQuerySet[M], JobQuerySet[M]):  # type: ignore[override]
-    pass
+    def visible_to(self, user: Any) -> Self:
+        """By their keys, which come in order. Otherwise SQLite reads every large row to sort them."""
+        jobs = self.model.objects.filter(dataset__in=Dataset.objects.visible_to(user))  # type: ignore[attr-defined]
+        return self.filter(pk__in=jobs.values("pk"))
 
 
 class DatasetJob(Job):

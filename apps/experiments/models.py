@@ -27,7 +27,6 @@ class Run(DatasetJob):
         blank=True,
         help_text="The checksum and content of each clip that a bundle had read in its own way.",
     )
-    # Last, since SQLite reads through a large value to reach the columns after it.
     clips = models.JSONField(
         default=list, help_text="The clips, labels and fields as they were at the start."
     )
