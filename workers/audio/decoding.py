@@ -170,25 +170,19 @@ def _joined(frames: Iterator["AudioFrame"], seconds: float) -> Iterator["AudioFr
     """Enough of them for `seconds`, a few seconds to a frame: converting a frame has a fixed cost."""
     import av
 
-    waiting, rate = av.AudioFifo(), 0
-    for frame in frames:
-        frame.pts = None
-        try:
+    for (_, _, rate), alike in groupby(frames, sound_form):
+        waiting = av.AudioFifo()
+        for frame in alike:
+            frame.pts = None
             waiting.write(frame)
-        except ValueError:  # its form has changed, which is much quicker to learn this way than by asking
-            if rest := waiting.read():
-                seconds -= rest.samples / rate
-                yield rest
-            waiting = av.AudioFifo()
-            waiting.write(frame)
-        rate = frame.sample_rate
-        if waiting.samples >= rate * min(seconds, _JOINED_SECONDS):
-            seconds -= waiting.samples / rate
-            yield cast("AudioFrame", waiting.read())
-            if seconds <= 0:
-                return
-    if rest := waiting.read():
-        yield rest
+            if waiting.samples >= rate * min(seconds, _JOINED_SECONDS):
+                seconds -= waiting.samples / rate
+                yield cast("AudioFrame", waiting.read())
+                if seconds <= 0:
+                    return
+        if rest := waiting.read():
+            seconds -= rest.samples / rate
+            yield rest
 
 
 def _mono_blocks(frames: Iterator["AudioFrame"], inverted: bool) -> Iterator[FloatArray]:
