@@ -96,7 +96,7 @@ def _likely_rows(rows: Rows) -> int:
     """Rather too many than too few, since room that is never written to takes no memory."""
     if not (text := rows.text):
         return 0
-    lines = 1 + text.data.count(b"\n", text.at, text.at + SAMPLED_BYTES)
+    lines = 1 + bytes(text.data[text.at : text.at + SAMPLED_BYTES]).count(b"\n")
     return len(rows.ahead) + int(1.5 * lines * max(1, (len(text.data) - text.at) / SAMPLED_BYTES)) + 1
 
 
@@ -118,11 +118,14 @@ def _read_plain_lines(
     slots[list(numeric)], slots[list(texts)] = range(len(numeric)), -2 - np.arange(len(texts))
     spans = np.zeros((min(len(values), BLOCK_ROWS), len(texts), 2), np.int64)
     whole_lines = np.frombuffer(text.data, np.uint8, text.end_of_last_line)
+    start = text.at
     count, text.at = read_plain_lines(
-        whole_lines, text.at, ord(text.separator), slots, max(numeric) + 1, values[:BLOCK_ROWS], spans
+        whole_lines, start, ord(text.separator), slots, max(numeric) + 1, values[:BLOCK_ROWS], spans
     )
     rows.line += count
-    for cells, (starts, ends) in zip(texts.values(), spans[:count].transpose(1, 2, 0).tolist(), strict=True):
-        joined = b"\n".join(map(text.data.__getitem__, map(slice, starts, ends)))
+    block = bytes(text.data[start : text.at]) if texts else b""  # bytes are sliced twice as fast
+    places = (spans[:count] - start).transpose(1, 2, 0).tolist()
+    for cells, (starts, ends) in zip(texts.values(), places, strict=True):
+        joined = b"\n".join(map(block.__getitem__, map(slice, starts, ends)))
         cells += map(str.strip, joined.decode(errors="replace").split("\n")[:count])
     return count
