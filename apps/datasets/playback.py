@@ -12,15 +12,20 @@ from typing import Any
 import numpy as np
 from django.http import Http404, HttpRequest, JsonResponse
 from django.urls import reverse
+from django.views.decorators.gzip import gzip_page
 
 from apps.datasets.models import Clip
+from workers.motion.anatomy import extents, quantile, sample_frames
 from workers.motion.motion import Motion
 from workers.motion.performance import blocks
 from workers.motion.storage import frames_of
+from workers.types import FloatArray
 
 MISSING = -32768
-"""Positions travel as 16-bit steps of `scale` from `origin`, which is far finer than a screen."""
-STEPS_ACROSS_VIDEO = 10_000
+"""Positions travel as 16-bit steps of `scale` from `origin`."""
+MOST_STEPS = 65_000
+STEPS_ACROSS_BODY, STEPS_ACROSS_VIDEO = 2_000, 10_000
+"""Finer than a screen shows. More would only compress worse."""
 WINDOW_POINTS, OUTLINE_POINTS = 20_000, 8_000
 
 
@@ -42,6 +47,7 @@ def video_of(clip: Clip) -> Video | None:
     return Video(address, clip.first_frame / filmed["fps"], pace=clip.details["fps"] / filmed["fps"])
 
 
+@gzip_page
 def playback(
     request: HttpRequest,
     bodies: Mapping[str, Motion],
@@ -94,7 +100,11 @@ def stretch_data(motion: Motion, frames: range) -> dict[str, Any]:
     positions, filled, in_video = shown.positions, shown.filled, shown.image_points
     points = positions.reshape(-1, motion.dimensions)
     low, high = np.nan_to_num([np.fmin.reduce(points), np.fmax.reduce(points)])
-    origin, scale = (low + high) / 2, float((high - low).max()) / 65000 or 1.0
+    size = np.nan_to_num(quantile(extents(sample_frames(positions)), 0.5)).max()
+    origin, scale = (
+        (low + high) / 2,
+        float(max((high - low).max() / MOST_STEPS, size / STEPS_ACROSS_BODY)) or 1.0,
+    )
     return {
         "start": frames.start,
         "stop": frames.stop,
@@ -107,8 +117,10 @@ def stretch_data(motion: Motion, frames: range) -> dict[str, Any]:
     }
 
 
-def encode_steps(steps: np.ndarray) -> str:
-    return encode(np.nan_to_num(np.rint(steps), nan=MISSING).astype("<i2"))
+def encode_steps(steps: FloatArray) -> str:
+    """Each frame as its change from the one before, which compresses well. The sums may wrap around."""
+    whole = np.nan_to_num(np.rint(steps), nan=MISSING).astype("<i2")
+    return encode(np.diff(whole, axis=0, prepend=np.int16(0)))
 
 
 def encode(array: np.ndarray) -> str:

@@ -17,7 +17,12 @@ export class Body {
 
   add(stretches) {
     for (const { steps, filled, inVideo, ...place } of stretches) {
-      this.#stretches.push({ ...place, steps: decode(steps, Int16Array), filled: decode(filled, Uint8Array), inVideo: decode(inVideo, Int16Array) });
+      this.#stretches.push({
+        ...place,
+        steps: decodeSteps(steps, this.joints.length * this.dimensions),
+        filled: filled && decode(filled),
+        inVideo: inVideo && decodeSteps(inVideo, this.joints.length * 2),
+      });
     }
     this.#stretches.sort((one, other) => one.stride - other.stride);
   }
@@ -94,10 +99,16 @@ export function inVideo(steps, point) {
   return steps[2 * point] === MISSING ? null : [steps[2 * point] / STEPS_ACROSS_VIDEO, steps[2 * point + 1] / STEPS_ACROSS_VIDEO];
 }
 
-export function decode(base64, Type) {
-  if (!base64) return null;
+/** Each frame comes as its change from the one before. */
+export function decodeSteps(base64, perFrame) {
+  const steps = new Int16Array(decode(base64).buffer);
+  for (let at = perFrame; at < steps.length; at++) steps[at] += steps[at - perFrame];
+  return steps;
+}
+
+function decode(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
-  return new Type(bytes.buffer);
+  return bytes;
 }

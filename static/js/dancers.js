@@ -1,5 +1,5 @@
 // The clip page's dancers: all are drawn on the video, and a click on one follows them.
-import { decode, inVideo } from "./body.js";
+import { decodeSteps, inVideo } from "./body.js";
 import "./player.js";
 import { seriesColours } from "./theme.js";
 
@@ -20,7 +20,7 @@ async function fetchWindow(number) {
   const response = await fetch(panel.dataset.src.replace(/0\.json$/, `${number}.json`)).catch(() => null);
   if (!response?.ok) return setTimeout(() => windows.delete(number), 5000);
   const { people, ...drawing } = await response.json();
-  windows.set(number, { ...drawing, people: people.map((steps) => decode(steps, Int16Array)) });
+  windows.set(number, { ...drawing, people: people.map((steps) => decodeSteps(steps, drawing.joints * 2)) });
   player.redraw();
 }
 

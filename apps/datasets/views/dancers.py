@@ -7,6 +7,7 @@ from django.db import transaction
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect
 from django.urls import path
+from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers, status
@@ -103,6 +104,7 @@ def clip_of_each(request: HttpRequest, pk: int) -> HttpResponse:
     return redirect(clip)
 
 
+@gzip_page
 def window(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     return JsonResponse(Dancers(fetch_motion(request, pk)).window(min(number, 2**31)))
 

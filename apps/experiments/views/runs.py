@@ -5,6 +5,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
+from django.views.decorators.gzip import gzip_page
 from django.views.decorators.http import require_POST
 
 from apps.accounts.access import SignedInRequest, fetch
@@ -41,6 +42,7 @@ def run_list(request: HttpRequest) -> HttpResponse:
     return render(request, "experiments/runs.html", context)
 
 
+@gzip_page  # its plots are large, and it repeats nothing of the request by which to probe for a secret
 def run(request: HttpRequest, pk: int) -> HttpResponse:
     run = fetch_run(request, pk)
     experiment = experiment_of(run)

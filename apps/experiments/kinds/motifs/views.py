@@ -6,6 +6,7 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import render
 from django.urls import path
+from django.views.decorators.gzip import gzip_page
 
 from apps.datasets.playback import body_data, playback
 from apps.experiments.kinds.motifs.plan import MotifsExperiment
@@ -46,6 +47,7 @@ def motion(request: HttpRequest, pk: int, position: int) -> HttpResponse:
     return playback(request, experiment.played(position), experiment.video_at(position))
 
 
+@gzip_page
 def loops(request: HttpRequest, pk: int, number: int) -> HttpResponse:
     """A body for each of a motif's loops, or null where the clip can no longer be played."""
     shown = fetch_view(request, pk)
