@@ -118,9 +118,9 @@ def stretch_data(motion: Motion, frames: range) -> dict[str, Any]:
 
 
 def encode_steps(steps: FloatArray) -> str:
-    """Each frame as its change from the one before, which compresses well. The sums may wrap around."""
+    """Each frame as its acceleration, which is small and so compresses well. The sums may wrap around."""
     whole = np.nan_to_num(np.rint(steps), nan=MISSING).astype("<i2")
-    return encode(np.diff(whole, axis=0, prepend=np.int16(0)))
+    return encode(np.diff(whole, 2, axis=0, prepend=np.zeros((2, *whole.shape[1:]), "<i2")))
 
 
 def encode(array: np.ndarray) -> str:

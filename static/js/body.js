@@ -99,10 +99,12 @@ export function inVideo(steps, point) {
   return steps[2 * point] === MISSING ? null : [steps[2 * point] / STEPS_ACROSS_VIDEO, steps[2 * point + 1] / STEPS_ACROSS_VIDEO];
 }
 
-/** Each frame comes as its change from the one before. */
+/** Each frame comes as its acceleration: one sum over time gives velocities, and a second gives places. */
 export function decodeSteps(base64, perFrame) {
   const steps = new Int16Array(decode(base64).buffer);
-  for (let at = perFrame; at < steps.length; at++) steps[at] += steps[at - perFrame];
+  for (let sum = 0; sum < 2; sum++) {
+    for (let at = perFrame; at < steps.length; at++) steps[at] += steps[at - perFrame];
+  }
   return steps;
 }
 

@@ -92,7 +92,7 @@ def test_a_swap_is_mended_in_every_clip_of_the_video_and_can_be_undone(pages, cl
     assert (places(first), places(second)) == ([40] * 30 + [100] * 30, [100] * 20 + [40] * 30)
     assert (places(third), len(trackers)) == ([160] * 60, 1)
     drawn = pages.get(f"/clips/{second.pk}/dancers/0.json").json()
-    noses = np.frombuffer(b64decode(drawn["people"][0]), "<i2").reshape(250, -1)[:50, 0].cumsum()
+    noses = np.frombuffer(b64decode(drawn["people"][0]), "<i2").reshape(250, -1)[:50, 0].cumsum().cumsum()
     assert (noses / 10_000 * SIZE[1]).round(-1).tolist() == [40] * 20 + [100] * 30
     post(pages, first, "dancers/swap", undo="30 0 1")
     assert (places(first), places(second)) == ([40] * 60, [100] * 50)

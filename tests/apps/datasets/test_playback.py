@@ -24,7 +24,8 @@ def stretches(response):
 
 
 def positions(stretch):
-    steps = np.frombuffer(b64decode(stretch["steps"]), "<i2").reshape(-1, 17, 3).cumsum(axis=0, dtype="<i2")
+    accelerations = np.frombuffer(b64decode(stretch["steps"]), "<i2").reshape(-1, 17, 3)
+    steps = accelerations.cumsum(axis=0).cumsum(axis=0).astype("<i2")
     return np.where(steps == MISSING, np.nan, steps * stretch["scale"] + stretch["origin"])
 
 
